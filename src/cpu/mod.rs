@@ -1,0 +1,91 @@
+//! The back end that runs on the host's cores.
+
+mod glue;
+mod memory;
+
+use bytemuck::NoUninit;
+
+use crate::check::same_length;
+use crate::engine::{Device, Engines};
+use crate::op::{BuiltIn, Operator};
+use crate::pending::Pending;
+use crate::primitive::Payload;
+use crate::{Backend, Binary, Index, Input, Item, Key, Output, Result, Unary};
+
+/// The back end that runs on plain slices, in the caller's rayon pool.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Cpu;
+
+impl Cpu {
+    /// The CPU back end.
+    pub fn new() -> Self {
+        Self
+    }
+}
+
+impl Backend for Cpu {
+    type Buffer<T: NoUninit + Send + Sync> = Vec<T>;
+
+    fn upload<T: NoUninit + Send + Sync>(&self, items: &[T]) -> Result<Vec<T>> {
+        Ok(items.to_vec())
+    }
+
+    fn zeros<T: Item>(&self, len: usize) -> Result<Vec<T>> {
+        memory::zeros(len)
+    }
+
+    fn write<T: NoUninit + Send + Sync>(
+        &self,
+        items: &[T],
+        output: &mut (impl Output<Self, Item = T> + ?Sized),
+    ) -> Result<()> {
+        let output = output.view_mut().into_slice();
+        same_length("output", items.len(), output.len())?;
+        output.copy_from_slice(items);
+        Ok(())
+    }
+
+    fn download<T: Item>(&self, input: &(impl Input<Self, Item = T> + ?Sized)) -> Result<Vec<T>> {
+        let input = input.view();
+        Ok(input.as_slice()[..input.length().get()].to_vec())
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Device for Cpu {
+    type Code<Host: Clone + Send + Sync> = Host;
+    type Slot<T: Item> = [T; 1];
+
+    fn built_in<Host: Clone + Send + Sync>(host: Host, _: BuiltIn) -> Host {
+        host
+    }
+
+    fn slot<T: Item>(&self) -> Result<[T; 1]> {
+        Ok([T::zeroed()])
+    }
+
+    fn check_address(&self, _: &'static str, _: usize) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Engines<Self> for Cpu {
+    type Scan<T: Item + Into<U>, U: Item, O: Operator<Self, U>> = Pending;
+    type Reduce<T: Item, O: Operator<Self, T>> = Pending;
+    type ArgExtreme<K: Key> = Pending;
+    type Compact<T: Item> = Pending;
+    type FlagIndices<I: Index> = Pending;
+    type Unique<K: Key> = Pending;
+    type RunLengths<K: Key, I: Index> = Pending;
+    type ReduceByKey<K: Key, T: Item, O: Operator<Self, T>> = Pending;
+    type Filter<T: Item, F: Unary<Self, T, bool>> = Pending;
+    type Find<T: Item, F: Unary<Self, T, bool>> = Pending;
+    type Map<T: Item, U: Item, F: Unary<Self, T, U>> = Pending;
+    type Zip<T: Item, V: Item, U: Item, F: Binary<Self, T, V, U>> = Pending;
+    type Sort<K: Key, P: Payload> = Pending;
+    type TopK<K: Key, P: Payload> = Pending;
+}

@@ -1,0 +1,2 @@
+//! TEMPORARY
+pub type Mapper = crate::pending::Pending;

@@ -1,0 +1,140 @@
+//! Device memory that we own: scratch, and buffers.
+
+use std::marker::PhantomData;
+
+use super::driver::*;
+use crate::{Cuda, Error, Input, Output, Result, View, ViewMut};
+
+/// Bytes on a device, aligned to 256, with no particular contents at first.
+pub struct Memory {
+    gpu: Cuda,
+    address: u64,
+    bytes: usize,
+    pooled: bool,
+}
+
+impl Memory {
+    /// Memory for `gpu`'s own stream. Taking it and freeing it are ordered on that stream, and do not wait.
+    pub fn scratch(gpu: &Cuda, bytes: usize) -> Result<Self> {
+        Self::new(gpu, bytes, gpu.device().pool)
+    }
+
+    fn new(gpu: &Cuda, bytes: usize, pool: Option<Handle>) -> Result<Self> {
+        // Sizes saturate on the way here. No GPU comes near this one, and the driver would round it up past zero.
+        if bytes > usize::MAX >> 8 {
+            return Err(Error::OutOfMemory { bytes });
+        }
+        let _bound = gpu.device().bind()?;
+        let mut address = 0;
+        // SAFETY: the out-parameter is valid, and the pool and stream are alive.
+        let result = unsafe {
+            match pool {
+                _ if bytes == 0 => Ok(()),
+                Some(pool) => {
+                    call!(cuMemAllocFromPoolAsync(&mut address, bytes, pool, gpu.raw_stream()))
+                }
+                None => call!(cuMemAlloc_v2(&mut address, bytes)),
+            }
+        };
+        match result {
+            Err(Error::Driver { code: OUT_OF_MEMORY, .. }) => Err(Error::OutOfMemory { bytes }),
+            result => {
+                result.map(|()| Self { gpu: gpu.clone(), address, bytes, pooled: pool.is_some() })
+            }
+        }
+    }
+
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Sets the bytes in `range`, in stream order.
+    pub fn set(&mut self, range: std::ops::Range<usize>, byte: u8) -> Result<()> {
+        assert!(range.end <= self.bytes);
+        if range.is_empty() {
+            return Ok(());
+        }
+        let _bound = self.gpu.device().bind()?;
+        // SAFETY: the range is within this memory.
+        unsafe {
+            call!(cuMemsetD8Async(
+                self.address + range.start as u64,
+                byte,
+                range.len(),
+                self.gpu.raw_stream()
+            ))
+        }
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if let (1.., Ok(_bound)) = (self.bytes, self.gpu.device().bind()) {
+            // SAFETY: the memory is ours. A pooled free comes after the stream's work, and the other waits for the device.
+            unsafe {
+                if self.pooled {
+                    cuMemFreeAsync(self.address, self.gpu.raw_stream())
+                } else {
+                    cuMemFree_v2(self.address)
+                }
+            };
+        }
+    }
+}
+
+/// Items on a GPU, from [`Backend::upload`](crate::Backend::upload) or [`Backend::zeros`](crate::Backend::zeros).
+pub struct Buffer<T> {
+    memory: Memory,
+    len: usize,
+    item: PhantomData<T>,
+}
+
+impl<T> Buffer<T> {
+    /// A buffer that any stream may use. The caller fills it before anything reads it.
+    pub(super) fn unfilled(gpu: &Cuda, len: usize) -> Result<Self> {
+        Ok(Self {
+            memory: Memory::new(gpu, len.saturating_mul(size_of::<T>()), None)?,
+            len,
+            item: PhantomData,
+        })
+    }
+
+    /// One item of scratch, which the caller fills likewise.
+    pub(super) fn unfilled_slot(gpu: &Cuda) -> Result<Self> {
+        Ok(Self { memory: Memory::scratch(gpu, size_of::<T>())?, len: 1, item: PhantomData })
+    }
+
+    pub(super) fn zeroed(mut self) -> Result<Self> {
+        self.memory.set(0..self.memory.bytes, 0)?;
+        Ok(self)
+    }
+
+    /// The number of items.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no items.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+}
+
+impl<T: Copy> Input<Cuda> for Buffer<T> {
+    type Item = T;
+    fn view(&self) -> View<'_, Cuda, T> {
+        // SAFETY: the buffer owns this memory, and the view borrows the buffer.
+        unsafe { View::from_raw(self.memory.address, self.len) }
+    }
+}
+
+impl<T: Copy> Output<Cuda> for Buffer<T> {
+    fn view_mut(&mut self) -> ViewMut<'_, Cuda, T> {
+        // SAFETY: the buffer owns this memory, and the view borrows the buffer exclusively.
+        unsafe { ViewMut::from_raw(self.memory.address, self.len) }
+    }
+}

@@ -1,0 +1,1 @@
+//! The scan family: scans, reductions, compactions and runs.

@@ -1,0 +1,2 @@
+//! TEMPORARY
+pub type Sorter = crate::pending::Pending;

@@ -1,0 +1,2 @@
+//! TEMPORARY
+pub type Selector = crate::pending::Pending;

@@ -1,0 +1,98 @@
+//! A config made ready to run.
+
+use std::marker::PhantomData;
+
+use crate::check::Check;
+use crate::config::Extent;
+use crate::engine::{Engine, Primitive};
+use crate::{Backend, Config, Count, Input, Output, Result, Value, ViewMut, Whole};
+
+/// The kernels and scratch memory to run one [`Config`] on any length up to a capacity.
+///
+/// On a GPU a run allocates nothing, never waits, and touches only its back end's stream, so it can
+/// be captured in a graph. A [`Count`] or [`Value`] that a run returns lives in the plan, and so
+/// borrows it.
+pub struct Plan<B: Backend, P: Primitive<B>, S = Whole> {
+    backend: B,
+    job: P,
+    capacity: usize,
+    engine: P::Engine,
+    count: B::Slot<u64>,
+    value: B::Slot<P::Value>,
+    extent: PhantomData<S>,
+}
+
+/// Where a run writes the results that stay in its plan.
+pub(crate) struct Slots<'a, B, T> {
+    pub count: ViewMut<'a, B, u64>,
+    pub value: ViewMut<'a, B, T>,
+}
+
+/// What a run left in its plan.
+pub(crate) struct Results<'a, B, T> {
+    pub count: Count<'a, B>,
+    pub value: Value<'a, B, T>,
+}
+
+impl<B: Backend, P: Primitive<B>, S: Extent> Plan<B, P, S> {
+    /// Prepares `config` for up to `capacity` items and, if it is segmented, as many segments.
+    pub fn new(backend: &B, config: Config<P, S>, capacity: usize) -> Result<Self> {
+        config.job.validate()?;
+        Ok(Self {
+            engine: Engine::new(backend, &config.job, S::SEGMENTED, capacity)?,
+            count: backend.slot()?,
+            value: backend.slot()?,
+            backend: backend.clone(),
+            job: config.job,
+            capacity,
+            extent: PhantomData,
+        })
+    }
+
+    /// The most items, and the most segments, that a run may have.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// The size of the scratch memory that the plan holds.
+    pub fn scratch_bytes(&self) -> usize {
+        self.engine.scratch_bytes()
+    }
+
+    /// For tests: puts the scratch into the worst state that earlier runs could have left.
+    #[doc(hidden)]
+    pub fn soil(&mut self) -> Result<()> {
+        self.engine.soil(&self.backend)
+    }
+
+    /// Checks the arguments, then runs.
+    pub(crate) fn execute(&mut self, args: P::Args<'_>) -> Result<()> {
+        execute(&self.backend, &self.job, self.capacity, &mut self.engine, args)
+    }
+
+    /// As [`execute`](Self::execute), for a run that writes to the plan's slots.
+    pub(crate) fn execute_with<'plan, 'args>(
+        &'plan mut self,
+        args: impl for<'slots> FnOnce(Slots<'slots, B, P::Value>, &'slots &'args ()) -> P::Args<'slots>,
+    ) -> Result<Results<'plan, B, P::Value>> {
+        let slots = Slots { count: self.count.view_mut(), value: self.value.view_mut() };
+        execute(&self.backend, &self.job, self.capacity, &mut self.engine, args(slots, &&()))?;
+        Ok(Results {
+            count: Count(Value::new(&self.backend, self.count.view())),
+            value: Value::new(&self.backend, self.value.view()),
+        })
+    }
+}
+
+fn execute<B: Backend, P: Primitive<B>>(
+    backend: &B,
+    job: &P,
+    capacity: usize,
+    engine: &mut P::Engine,
+    args: P::Args<'_>,
+) -> Result<()> {
+    let mut check = Check::new(backend, capacity);
+    job.check(&args, &mut check)?;
+    // SAFETY: the length and the arguments go to the same call.
+    engine.run(backend, job, unsafe { check.finish() }, args)
+}
