@@ -20,3 +20,4 @@ pub use backend::Cuda;
 pub use cust;
 pub use device::KernelPath;
 pub use memory::Buffer;
+pub use snippet::{Associative, CppType, Snippet};
