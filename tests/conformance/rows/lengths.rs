@@ -1,0 +1,63 @@
+//! Rows about the number of items.
+
+use super::{around, by_width, cross, share, some};
+use crate::harness::{Effort, Kind, Target, Tester};
+
+/// Runs in full at any effort, so that a sanitizer sees the kernels of every type and operator.
+pub fn every_kind<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    for kind in kinds {
+        for _ in 0..Effort::get().scale(2) {
+            let bytes = 130_000 + tester.rng.up_to(130_000);
+            let case = tester.case(bytes / kind.item_bytes.max(1)).in_full();
+            tester.check(kind, &case);
+        }
+    }
+}
+
+/// The least lengths, and either side of each small odd multiple of a power of two: any warp or tile.
+pub fn edges<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    /// More than the shared memory of any block.
+    const LARGEST_TILE_BYTES: usize = 256 << 10;
+
+    let (groups, mut cases) = (by_width(kinds), Vec::new());
+    for group in &groups {
+        let largest_tile = LARGEST_TILE_BYTES / group[0].item_bytes.max(2);
+        let tiles = cross(&[1, 3, 5, 7, 9, 11, 13, 15], &Vec::from_iter(5..=17));
+        let tiles =
+            tiles.into_iter().filter(|&(odd, power)| odd == 1 || odd << power <= largest_tile);
+        let lengths = tiles.flat_map(|(odd, power)| around(odd << power)).chain(0..=17);
+        cases.extend(lengths.map(|len| (group, len)));
+    }
+    for (group, len) in share(tester, cases) {
+        let (kind, case) = (tester.rng.pick(group), tester.case(len).in_full());
+        tester.check(kind, &case);
+    }
+}
+
+/// More tiles than run at once, or than one step of a look-back sees.
+pub fn long<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    let most_bytes = if B::QUEUED { 32 << 20 } else { 6 << 20 };
+    for kind in some(tester, kinds, if B::QUEUED { 5 } else { 2 }) {
+        let most = most_bytes / kind.item_bytes.max(6);
+        let len = most / 3 + tester.rng.up_to(most - most / 3);
+        let case = tester.case(Effort::get().shorten(len));
+        tester.check(kind, &case);
+    }
+}
+
+/// Counts in the back end's memory, junk among them. The host picks a method by the length alone,
+/// so a long buffer with a small count is a case of its own.
+pub fn counts<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    let mut lengths = vec![0, 1, 40, 700, 5000, 20_000, 70_000, Effort::get().shorten(300_000)];
+    lengths.extend(B::QUEUED.then_some(Effort::get().shorten(2_200_000)));
+    let cases = cross(&lengths, &Vec::from_iter(0..10));
+    let cases = cases.into_iter().filter(|&(len, which)| len < 1 << 20 || which < 3);
+    for (len, which) in share(tester, cases) {
+        let (kind, mut case) = (tester.rng.choose(kinds), tester.case(len));
+        let [small, any] = [tester.rng.magnitude(len), tester.rng.up_to(len)].map(|n| n as u64);
+        let all = len as u64;
+        let counts = [0, small, any, 1, all.saturating_sub(1), all, all + 1, 1 << 32, 1 << 63, !0];
+        case.count = Some(counts[which]);
+        tester.check(kind, &case);
+    }
+}

@@ -1,0 +1,30 @@
+//! The driver calls that tests make themselves. Each returns the driver's code as an integer.
+
+use std::ffi::{c_int, c_uint, c_void};
+
+pub type Handle = *mut c_void;
+
+unsafe extern "C" {
+    pub fn cuCtxCreate_v2(context: *mut Handle, flags: c_uint, device: c_int) -> c_int;
+    pub fn cuCtxDestroy_v2(context: Handle) -> c_int;
+    pub fn cuCtxGetCurrent(context: *mut Handle) -> c_int;
+    pub fn cuGraphDestroy(graph: Handle) -> c_int;
+    pub fn cuGraphExecDestroy(executable: Handle) -> c_int;
+    pub fn cuGraphInstantiateWithFlags(executable: *mut Handle, graph: Handle, flags: u64)
+    -> c_int;
+    pub fn cuGraphLaunch(executable: Handle, stream: Handle) -> c_int;
+    pub fn cuLaunchHostFunc(
+        stream: Handle,
+        function: extern "C" fn(*mut c_void),
+        data: *mut c_void,
+    ) -> c_int;
+    pub fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) -> c_int;
+    pub fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: Handle) -> c_int;
+    pub fn cuStreamBeginCapture_v2(stream: Handle, mode: c_int) -> c_int;
+    pub fn cuStreamEndCapture(stream: Handle, graph: *mut Handle) -> c_int;
+}
+
+#[track_caller]
+pub fn succeed(code: c_int) {
+    assert_eq!(code, 0, "the driver call failed");
+}
