@@ -4,6 +4,11 @@ cache=${PARPRIM_CACHE:-$root/.cache}
 wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
     nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cuda-nvrtc==13.0.88)
 
+# fetch_wheels FOLDER REQUIREMENT...
+fetch_wheels() {
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$@" >&2
+}
+
 # The wheels have no driver library to link against, so this makes one of empty functions.
 # It is for the linker alone and must never be on a run-time path.
 make_driver_stub() {
@@ -25,7 +30,7 @@ use_toolkit() {
     toolkit=$cache/toolkit/nvidia/cu13
     if [[ ! -f $toolkit/lib64/stubs/libcuda.so ]]; then
         echo "No CUDA toolkit found: fetching NVIDIA's compiler into $cache/toolkit" >&2
-        python3 -m pip install --quiet --upgrade --target "$cache/toolkit" "${wheels[@]}" >&2
+        fetch_wheels "$cache/toolkit" "${wheels[@]}"
         make_driver_stub "$toolkit"
     fi
     export CUDA_LIBRARY_PATH=$toolkit
