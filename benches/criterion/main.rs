@@ -5,7 +5,9 @@
 #[allow(dead_code, unused_imports, reason = "the table's peers use the rest")]
 mod shared;
 
-use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use criterion::{
+    BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main,
+};
 
 use shared::bench::Bench;
 use shared::case::{Case, Timed};
@@ -33,8 +35,12 @@ fn cases(criterion: &mut Criterion) {
         // Made on first use, so that a case which is filtered out costs nothing.
         let mut ours = None;
         group.bench_function(BenchmarkId::from_parameter(case.n), |bencher| {
-            let ours = ours.get_or_insert_with(|| checked_plan(&mut bench, case).expect("the result should be right"));
-            bencher.iter_custom(|runs| (0..runs).map(|_| bench.sample(case, ours).expect("a run failed")).sum());
+            let ours = ours.get_or_insert_with(|| {
+                checked_plan(&mut bench, case).expect("the result should be right")
+            });
+            bencher.iter_custom(|runs| {
+                (0..runs).map(|_| bench.sample(case, ours).expect("a run failed")).sum()
+            });
         });
     }
 }

@@ -25,7 +25,14 @@ const CALLS_IN_A_HOST_SAMPLE: u32 = 20;
 
 pub fn uniform(item: Type, n: usize) -> Recipe {
     let (bits, is_float) = (8 * item.bytes as u32, item.is_float());
-    Recipe { n: n as u64, seed: 2, run_length: 1, distribution: Distribution::Uniform, bits, is_float }
+    Recipe {
+        n: n as u64,
+        seed: 2,
+        run_length: 1,
+        distribution: Distribution::Uniform,
+        bits,
+        is_float,
+    }
 }
 
 impl Bench {
@@ -40,7 +47,8 @@ impl Bench {
         let (Self { rig, buffers }, n) = (self, case.len());
         let backend = &rig.backend;
         // Short rows have too many offsets to make for nothing.
-        let needs_offsets = case.is_segmented() && (case.primitive, case.marks) != (Scan, Marks::Rows);
+        let needs_offsets =
+            case.is_segmented() && (case.primitive, case.marks) != (Scan, Marks::Rows);
         let offsets = if needs_offsets { case.lengths.offsets(n) } else { vec![] };
         buffers.offsets.resize(backend, 0..size_of_val(&*offsets))?;
         backend.write(&offsets, &mut buffers.offsets.view_mut())?;
@@ -116,7 +124,12 @@ impl Bench {
     }
 
     /// Fails unless `contender` gives the expected results, bit for bit.
-    pub fn check(&mut self, case: &Case, contender: &mut Contender<Target>, expected: Scalars) -> Result {
+    pub fn check(
+        &mut self,
+        case: &Case,
+        contender: &mut Contender<Target>,
+        expected: Scalars,
+    ) -> Result {
         let scalars = self.results(case, contender)?;
         if scalars != expected {
             return Err(format!("WRONG count and value {scalars:?}, not {expected:?}").into());

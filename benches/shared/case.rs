@@ -135,8 +135,13 @@ impl Case {
         let mut rest = &words[1..];
         while let Some(word) = rest.first() {
             rest = match rest {
-                [first, second, after @ ..] if case.set(&format!("{first}-{second}")).is_some() => after,
-                _ => case.set(word).map(|()| &rest[1..]).ok_or(format!("`{word}` is not an option"))?,
+                [first, second, after @ ..] if case.set(&format!("{first}-{second}")).is_some() => {
+                    after
+                }
+                _ => case
+                    .set(word)
+                    .map(|()| &rest[1..])
+                    .ok_or(format!("`{word}` is not an option"))?,
             };
         }
         case.settle();
@@ -177,7 +182,9 @@ impl Case {
                 (Ok(length @ 1..), Primitive::TopK) => {
                     (self.marks, self.lengths) = (Marks::Rows, Lengths::Fixed(length));
                 }
-                (Ok(length @ 1..), _) if self.is_segmented() => self.lengths = Lengths::Fixed(length),
+                (Ok(length @ 1..), _) if self.is_segmented() => {
+                    self.lengths = Lengths::Fixed(length)
+                }
                 _ => self.distribution = Distribution::parse(option)?,
             },
         }
@@ -221,7 +228,10 @@ impl Case {
             (marks_fit, "it does not take flags, segments or a predicate in this form"),
             (op_fits, "it does not take this operator"),
             (self.other.is_none() || is(&[Scan, Sort, Argsort, TopK]), "it takes one type"),
-            (!widens || !(self.in_place || self.is_segmented()), "a widening scan is whole and apart"),
+            (
+                !widens || !(self.in_place || self.is_segmented()),
+                "a widening scan is whole and apart",
+            ),
             (!self.backward || is(&[Scan, Compact]), "it has no backward form"),
             (!self.exclusive || is(&[Scan]), "it has no exclusive form"),
             (!self.in_place || is(&[Scan, Sort, Argsort]), "it has no in-place form"),
@@ -262,7 +272,8 @@ impl Case {
     /// What a peer must compute, whatever the data and the size.
     #[cfg(feature = "cuda")]
     pub fn job(&self) -> String {
-        let primitive = PRIMITIVES.iter().find(|entry| entry.0 == self.primitive).map(|entry| entry.1);
+        let primitive =
+            PRIMITIVES.iter().find(|entry| entry.0 == self.primitive).map(|entry| entry.1);
         let mut job = format!("{} {}", primitive.unwrap_or_default(), self.item.name);
         if let (Primitive::Scan | Primitive::Sort, Some(other)) = (self.primitive, self.other) {
             job += &format!("+{}", other.name);

@@ -11,7 +11,10 @@ const ODD: &[usize] = &[1, 37, 1_001, 4_999, 20_011, 100_003, 300_007, 3_000_017
 /// Names, and the lengths to run each at. A name stands for every choice within its braces.
 const GPU: &[(&str, &[usize])] = &[
     // These come first, while no kernel has been loaded.
-    ("{scan/u32,segscan/u32-flags8,reduce/u32,compact/u32,reduce-by-key/u32-runs10}-first-run", &[1 << 20]),
+    (
+        "{scan/u32,segscan/u32-flags8,reduce/u32,compact/u32,reduce-by-key/u32-runs10}-first-run",
+        &[1 << 20],
+    ),
     ("{sort/u32,sort/u64+u32,segsort/u32-short,topk/f32-k50}-first-run", &[1 << 20]),
     ("{scan/u32,reduce/u32,compact/u32-flags8-50,sort/u32-uniform}-host", &[1 << 10]),
     //
@@ -23,7 +26,10 @@ const GPU: &[(&str, &[usize])] = &[
     ("segscan/u32-{flags8-tiny,offsets-short}", &[20_011, 3_000_017]),
     ("{segscan,segreduce}/u32-offsets-{tiny,short,4096,8388608,powerlaw}", MIDDLE),
     ("{segscan,segreduce}/u32-offsets-{tiny,8388608,powerlaw}-vs-composed", MIDDLE),
-    ("compact/u32-{flags32-50,flags32-50-backward,flags1-50,flags8-1,flags8-10,predicate-50}", LARGE),
+    (
+        "compact/u32-{flags32-50,flags32-50-backward,flags1-50,flags8-1,flags8-10,predicate-50}",
+        LARGE,
+    ),
     ("compact/{u64-flags8-99,u8-flags8-50,u32-flags8-50-skewed}", LARGE),
     ("{reduce/f32,reduce/f32-argmax,map/f32}", LARGE),
     ("{unique,run-lengths,reduce-by-key}/u32-{runs1,runs10,runs1000}", MIDDLE),
@@ -36,8 +42,14 @@ const GPU: &[(&str, &[usize])] = &[
     ("{sort/u32-sorted,sort/u32-equal,argsort/f32-normal}", LARGE),
     ("sort/{u8,u16,u16+u32,u64+u64,f32}-uniform", &[100_003, 40_000_003]),
     ("sort/{u32,u64,u32+u32}-{reversed,nearly-sorted,timestamps,morton}", &[40_000_003]),
-    ("sort/{u32,u64,u32+u32}-{clusters,nested,one-bucket,crowded,duplicates}", &[300_007, 100_000_007]),
-    ("{sort/u32+u32-zipf,sort/u64-narrow,sort/u32-few,argsort/f32-normal}", &[4_999, 100_003, 3_000_017]),
+    (
+        "sort/{u32,u64,u32+u32}-{clusters,nested,one-bucket,crowded,duplicates}",
+        &[300_007, 100_000_007],
+    ),
+    (
+        "{sort/u32+u32-zipf,sort/u64-narrow,sort/u32-few,argsort/f32-normal}",
+        &[4_999, 100_003, 3_000_017],
+    ),
     ("segsort/{u32,u32+u32}-{tiny,short,4096,131072,8388608,powerlaw}", MIDDLE),
     ("segsort/u32-{short,131072,8388608,powerlaw}-vs-composed", MIDDLE),
     ("segsort/u32-{33,1500,20011}", &[3_000_017]),
@@ -45,7 +57,10 @@ const GPU: &[(&str, &[usize])] = &[
     ("topk/f32-normal-k50", &[50_257, 3_000_017]),
     //
     ("{scan/u32,compact/u32-flags8-50,sort/u32-uniform}-one-off", &[1_001, 3_000_017, 1 << 26]),
-    ("{scan/u32,segscan/u32-flags8,compact/u32-flags8-50,reduce/u32}-portable", &[100_003, 1 << 28]),
+    (
+        "{scan/u32,segscan/u32-flags8,compact/u32-flags8-50,reduce/u32}-portable",
+        &[100_003, 1 << 28],
+    ),
     ("sort/{u32-uniform,u32+u32-uniform,u64-uniform,f32-normal}-portable", &[100_003, 1 << 28]),
     ("{segsort/u32-short,topk/f32-normal-k1024}-portable", MIDDLE),
 ];
@@ -55,13 +70,19 @@ const CPU: &[(&str, &[usize])] = &[
     ("cpu-{scan/u32,compact/u32-flags8-50}", &[37, 1_001, 300_007, 3_000_017]),
     ("cpu-scan/{u8,u64,f32-max,u8-to-u32,u32-backward,u32-rows-3,u32-custom-op}", &[20_000_003]),
     ("cpu-{segscan,segreduce}/u32-offsets-{tiny,short,powerlaw}", &[20_000_003]),
-    ("cpu-compact/{u32-flags1-50,u32-flags8-1,u64-flags8-99,u8-flags8-50,u32-predicate-50}", &[20_000_003]),
+    (
+        "cpu-compact/{u32-flags1-50,u32-flags8-1,u64-flags8-99,u8-flags8-50,u32-predicate-50}",
+        &[20_000_003],
+    ),
     ("cpu-{reduce/u32,reduce/f32,reduce/f32-argmax,map/f32}", &[1 << 14, 20_000_003]),
     ("cpu-{unique,run-lengths,reduce-by-key}/u32-runs10", &[20_000_003]),
     ("cpu-sort/u32-uniform", &[37, 1 << 10, 4_999, 1 << 16, 300_007, 3_000_017, 1 << 26]),
     ("cpu-sort/{u64-uniform,f32-normal,u32+u32-uniform,u32-zipf}", &[1_001, 100_003, 1 << 26]),
     ("cpu-sort/{u8,u16,u64+u32}-uniform", &[3_000_017]),
-    ("cpu-sort/u32-{sorted,reversed,nearly-sorted,few,and3,clusters,nested,one-bucket}", &[3_000_017]),
+    (
+        "cpu-sort/u32-{sorted,reversed,nearly-sorted,few,and3,clusters,nested,one-bucket}",
+        &[3_000_017],
+    ),
     ("cpu-sort/{u64-narrow,u64-timestamps,u64-morton,u32+u32-duplicates}", &[3_000_017]),
     ("cpu-{argsort/f32-normal,topk/f32-normal-k1024,topk/f32-normal-50257-k50}", &[3_000_017]),
     ("cpu-segsort/{u32,u32+u32}-{tiny,short,4096,powerlaw}", &[3_000_017]),

@@ -19,27 +19,41 @@ type Ours = Result<Contender<Target>>;
 pub fn contender(rig: &Rig, case: &Case) -> Ours {
     let (backend, item, n) = (&rig.backend_for(case)?, case.item, case.len());
     if case.timed == Timed::OneOff {
-        return one_off(backend.clone(), case);
+        return one_off(rig.backend_for(case)?, case);
     }
     match (case.primitive, case.op, case.other) {
         (Primitive::Scan, _, Some(wide)) => {
             with_type!(item, T in [u8] => with_type!(wide, U in [u32] => widening_scan::<T, U>(backend, case)))
         }
         (Primitive::Scan, Op::Custom, _) => scan(backend, case, rig::custom_sum()),
-        (Primitive::Scan, Op::Max, _) => with_type!(item, T in [f32] => scan::<T>(backend, case, Max)),
+        (Primitive::Scan, Op::Max, _) => {
+            with_type!(item, T in [f32] => scan::<T>(backend, case, Max))
+        }
         (Primitive::Scan, ..) => with_type!(item, T => scan::<T>(backend, case, Add)),
-        (Primitive::Reduce, Op::ArgMax, _) => with_type!(item, K in [f32] => arg_max::<K>(backend, n)),
-        (Primitive::Reduce, Op::Max, _) => with_type!(item, T in [f32] => reduce::<T>(backend, case, Max)),
-        (Primitive::Reduce, ..) => with_type!(item, T in [u32, u64, f32] => reduce::<T>(backend, case, Add)),
+        (Primitive::Reduce, Op::ArgMax, _) => {
+            with_type!(item, K in [f32] => arg_max::<K>(backend, n))
+        }
+        (Primitive::Reduce, Op::Max, _) => {
+            with_type!(item, T in [f32] => reduce::<T>(backend, case, Max))
+        }
+        (Primitive::Reduce, ..) => {
+            with_type!(item, T in [u32, u64, f32] => reduce::<T>(backend, case, Add))
+        }
         (Primitive::Compact, ..) if case.marks == Marks::Predicate => filter(backend, case),
-        (Primitive::Compact, ..) => with_type!(item, T in [u8, u16, u32, u64] => compact::<T>(backend, case)),
+        (Primitive::Compact, ..) => {
+            with_type!(item, T in [u8, u16, u32, u64] => compact::<T>(backend, case))
+        }
         (Primitive::Unique | Primitive::RunLengths | Primitive::ReduceByKey, ..) => {
             with_type!(item, K in [u32, u64] => runs::<K>(backend, case))
         }
         (Primitive::Map, ..) => with_type!(item, _T in [f32] => map(backend, n)),
         (Primitive::Sort, _, None) => with_type!(item, K => sort::<K>(backend, case)),
-        (Primitive::Sort, _, Some(value)) => with_pair!(item, value, K, V => sort_pairs::<K, V>(backend, case)),
-        (Primitive::Argsort, ..) => with_type!(item, K in [u32, f32] => argsort::<K>(backend, case)),
+        (Primitive::Sort, _, Some(value)) => {
+            with_pair!(item, value, K, V => sort_pairs::<K, V>(backend, case))
+        }
+        (Primitive::Argsort, ..) => {
+            with_type!(item, K in [u32, f32] => argsort::<K>(backend, case))
+        }
         (Primitive::TopK, ..) => with_type!(item, K in [f32] => top_k::<K>(backend, case)),
     }
 }
@@ -114,7 +128,8 @@ fn scan<T: Item>(backend: &Target, case: &Case, op: impl Operator<Target, T>) ->
             false => plan.run(&b.input.view(), &mut b.output.view_mut()),
         },
         {
-            let (marked, mut output) = (Marked::new(&case, &b.flags, &b.offsets), b.output.view_mut());
+            let (marked, mut output) =
+                (Marked::new(&case, &b.flags, &b.offsets), b.output.view_mut());
             match case.in_place {
                 true => plan.run_in_place(&mut output, marked.segments()),
                 false => plan.run(&b.input.view(), marked.segments(), &mut output),
@@ -188,7 +203,8 @@ fn runs<K: Key>(backend: &Target, case: &Case) -> Ours {
         Primitive::RunLengths => {
             let mut plan = Plan::new(backend, Config::run_lengths(), case.len())?;
             Contender::new(NAME, move |b, collect| {
-                let (mut unique, mut lengths) = (b.output.view_mut::<K>(), b.second.view_mut::<u32>());
+                let (mut unique, mut lengths) =
+                    (b.output.view_mut::<K>(), b.second.view_mut::<u32>());
                 count(plan.run(&b.input.view(), &mut unique, &mut lengths)?, collect)
             })
         }
@@ -212,7 +228,8 @@ fn sort<K: Key>(backend: &Target, case: &Case) -> Ours {
             false => plan.run(&b.input.view(), &mut b.output.view_mut()),
         },
         {
-            let (marked, mut keys) = (Marked::new(&case, &b.flags, &b.offsets), b.output.view_mut());
+            let (marked, mut keys) =
+                (Marked::new(&case, &b.flags, &b.offsets), b.output.view_mut());
             match case.in_place {
                 true => plan.run_in_place(&mut keys, marked.spans()),
                 false => plan.run(&b.input.view(), marked.spans(), &mut keys),
@@ -238,7 +255,13 @@ fn sort_pairs<K: Key, V: Item>(backend: &Target, case: &Case) -> Ours {
             let marked = Marked::new(&case, &b.flags, &b.offsets);
             match case.in_place {
                 true => plan.run_in_place(&mut keys, &mut values, marked.spans()),
-                false => plan.run(&b.input.view(), &b.values.view(), marked.spans(), &mut keys, &mut values),
+                false => plan.run(
+                    &b.input.view(),
+                    &b.values.view(),
+                    marked.spans(),
+                    &mut keys,
+                    &mut values,
+                ),
             }
         }
     )
@@ -272,7 +295,11 @@ fn top_k<K: Key>(backend: &Target, case: &Case) -> Ours {
         backend,
         case,
         Config::argsort().descending().top(case.k),
-        |plan, b| plan.run(&b.input.view::<K>(), &mut b.output.view_mut(), &mut b.second.view_mut::<u32>()),
+        |plan, b| plan.run(
+            &b.input.view::<K>(),
+            &mut b.output.view_mut(),
+            &mut b.second.view_mut::<u32>()
+        ),
         {
             let (mut keys, mut columns) = (b.output.view_mut::<K>(), b.second.view_mut::<u32>());
             plan.run(&b.input.view(), Rows::packed(case.row_length()), &mut keys, &mut columns)

@@ -95,8 +95,12 @@ fn scan_items<'a, T: Into<U>, U: Number, O: Combine<U> + Default>(
     });
 }
 
-fn scan<T: Number + Into<U>, U: Number, O: Combine<U> + Default>(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {
-    let (input, output, exclusive) = (b.input.items::<T>(), b.output.items_mut::<U>(), case.exclusive);
+fn scan<T: Number + Into<U>, U: Number, O: Combine<U> + Default>(
+    case: &Case,
+    b: &mut Buffers<Cpu>,
+) -> Scalars {
+    let (input, output, exclusive) =
+        (b.input.items::<T>(), b.output.items_mut::<U>(), case.exclusive);
     if let Marks::Flags(width) = case.marks {
         let (n, items) = (input.len(), input.iter().copied().zip(output).enumerate());
         with_flags!(width, b.flags, flag => if case.backward {
@@ -161,7 +165,10 @@ fn compact<T: Number>(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {
 
 fn filter(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {
     let threshold = case.threshold();
-    pack(b.input.items::<u32>().iter().copied().filter(|&item| item < threshold), b.output.items_mut())
+    pack(
+        b.input.items::<u32>().iter().copied().filter(|&item| item < threshold),
+        b.output.items_mut(),
+    )
 }
 
 fn runs<K: Number>(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {

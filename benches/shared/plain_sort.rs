@@ -17,7 +17,9 @@ pub fn contender(case: &Case) -> Result<Contender<Cpu>> {
     const NAME: &str = "rayon stable";
     Ok(match (case.primitive, case.other) {
         (Primitive::TopK, _) => with_type!(case.item, K in [f32] => sorter("std", case, top::<K>)),
-        (_, None) => with_type!(case.item, K => sorter(NAME, case, |keys: &mut [K], _| keys.par_sort_by(K::order))),
+        (_, None) => {
+            with_type!(case.item, K => sorter(NAME, case, |keys: &mut [K], _| keys.par_sort_by(K::order)))
+        }
         (_, Some(value)) => with_pair!(case.item, value, K, V => {
             sorter(NAME, case, |pairs: &mut [Pair<K, V>], _| pairs.par_sort_by(Pair::order))
         }),
@@ -25,7 +27,9 @@ pub fn contender(case: &Case) -> Result<Contender<Cpu>> {
 }
 
 fn top<K: Number>(pairs: &mut [Pair<K, u32>], case: &Case) {
-    let order = |left: &Pair<K, u32>, right: &Pair<K, u32>| right.order(left).then(left.value.cmp(&right.value));
+    let order = |left: &Pair<K, u32>, right: &Pair<K, u32>| {
+        right.order(left).then(left.value.cmp(&right.value))
+    };
     pairs.select_nth_unstable_by(case.k - 1, order).0.sort_unstable_by(order);
 }
 
@@ -88,7 +92,9 @@ impl<R: Record> Run<Cpu> for Sorter<R> {
         self.records.clear();
         for_each_segment(&self.case, b.offsets.items(), |segment| {
             let index = |i: usize| {
-                bytemuck::pod_read_unaligned(&(i - segment.start).to_le_bytes()[..size_of::<R::Value>()])
+                bytemuck::pod_read_unaligned(
+                    &(i - segment.start).to_le_bytes()[..size_of::<R::Value>()],
+                )
             };
             let value = |i: usize| values.get(i).copied().unwrap_or_else(|| index(i));
             self.records.extend(segment.clone().map(|i| R::join(keys[i], || value(i))));
@@ -102,7 +108,9 @@ impl<R: Record> Run<Cpu> for Sorter<R> {
             let (keys, values) = (b.output.items_mut(), b.second.items_mut());
             let (most, mut written) = (if case.sorts() { usize::MAX } else { case.k }, 0);
             for_each_segment(case, b.offsets.items(), |segment| {
-                for (key, value) in self.records[segment].iter().take(most).map(|record| record.split()) {
+                for (key, value) in
+                    self.records[segment].iter().take(most).map(|record| record.split())
+                {
                     keys[written] = key;
                     value.into_iter().for_each(|value| values[written] = value);
                     written += 1;

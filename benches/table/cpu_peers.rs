@@ -40,11 +40,13 @@ impl Peers {
             (Primitive::Sort | Primitive::Argsort, _, None) => {
                 with_type!(case.item, K => peers.extend(key_sorts::<K>(case, bench.buffers.segments())));
             }
-            (Primitive::Sort | Primitive::Argsort, _, Some(value)) => with_pair!(case.item, value, K, V => {
-                // rdst, and the other sorts of voracious, are not stable.
-                peers.push(sorter("std stable", case, |pairs: &mut [Pair<K, V>], _| pairs.sort_by(Pair::order)));
-                peers.push(sorter("voracious stable", case, |pairs: &mut [Pair<K, V>], _| pairs.voracious_stable_sort()));
-            }),
+            (Primitive::Sort | Primitive::Argsort, _, Some(value)) => {
+                with_pair!(case.item, value, K, V => {
+                    // rdst, and the other sorts of voracious, are not stable.
+                    peers.push(sorter("std stable", case, |pairs: &mut [Pair<K, V>], _| pairs.sort_by(Pair::order)));
+                    peers.push(sorter("voracious stable", case, |pairs: &mut [Pair<K, V>], _| pairs.voracious_stable_sort()));
+                })
+            }
             (Primitive::Reduce, Marks::None | Marks::Offsets, _) if case.op == Op::Add => {
                 with_type!(case.item, T in [u32, u64, f32] => peers.extend(rayon(sum::<T>)));
             }
@@ -68,7 +70,9 @@ impl Peers {
                 if chunk >= from.len() {
                     to.copy_from_slice(from);
                 } else {
-                    to.par_chunks_mut(chunk).zip(from.par_chunks(chunk)).for_each(|(to, from)| to.copy_from_slice(from));
+                    to.par_chunks_mut(chunk)
+                        .zip(from.par_chunks(chunk))
+                        .for_each(|(to, from)| to.copy_from_slice(from));
                 }
                 Ok(())
             })
@@ -92,8 +96,12 @@ where
     ];
     // These have a large cost for each call.
     if segments <= 1 << 14 {
-        sorts.push(sorter("rdst", case, |keys: &mut [K], _| rdst::RadixSort::radix_sort_unstable(keys)));
-        sorts.push(sorter("voracious threads", case, |keys: &mut [K], _| keys.voracious_mt_sort(rayon::current_num_threads())));
+        sorts.push(sorter("rdst", case, |keys: &mut [K], _| {
+            rdst::RadixSort::radix_sort_unstable(keys)
+        }));
+        sorts.push(sorter("voracious threads", case, |keys: &mut [K], _| {
+            keys.voracious_mt_sort(rayon::current_num_threads())
+        }));
     }
     sorts
 }
@@ -131,7 +139,9 @@ where
     let input = b.input.items::<T>();
     if case.is_segmented() {
         let segments = b.offsets.items::<u32>().par_windows(2).zip(b.output.items_mut::<T>());
-        segments.for_each(|(ends, sum)| *sum = fold::<T, Add>(&input[ends[0] as usize..ends[1] as usize]));
+        segments.for_each(|(ends, sum)| {
+            *sum = fold::<T, Add>(&input[ends[0] as usize..ends[1] as usize])
+        });
         return [0, 0];
     }
     let sums = input.par_chunks(CHUNK).map(fold::<T, Add>);

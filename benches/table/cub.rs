@@ -79,9 +79,11 @@ fn load_routes(file: &str) -> Result<Vec<Route>> {
     let library = load(file)?;
     // SAFETY: the signatures are those of ../cub/route.cu, and the library is never unloaded.
     unsafe {
-        let route_at = library.get::<extern "C" fn(usize) -> Option<&'static RawRoute>>("route_at")?;
+        let route_at =
+            library.get::<extern "C" fn(usize) -> Option<&'static RawRoute>>("route_at")?;
         let version = library.get::<extern "C" fn() -> c_int>("cub_version")?();
-        let (major, minor, run) = (version / 100_000, version / 100 % 1000, *library.get("run_route")?);
+        let (major, minor, run) =
+            (version / 100_000, version / 100 % 1000, *library.get("run_route")?);
         let routes = (0..).map_while(|index| route_at(index)).map(|raw| {
             let name = format!("CUB {major}.{minor} {}", CStr::from_ptr(raw.name).to_str()?);
             Ok(Route { job: CStr::from_ptr(raw.job).to_str()?, name, raw, run })
@@ -107,7 +109,8 @@ impl Peers {
         let mut routes = load_routes("cub-toolkit.so")?;
         routes.extend(load_routes("cub-3.5.so")?);
         routes.sort_by_key(|route| route.raw.kind);
-        let workspace = Workspace { scratch: Block::new(&rig.backend)?, scalars: Block::new(&rig.backend)? };
+        let workspace =
+            Workspace { scratch: Block::new(&rig.backend)?, scalars: Block::new(&rig.backend)? };
         Ok(Self { tools: rig.tools.clone(), routes, workspace: Rc::new(RefCell::new(workspace)) })
     }
 
@@ -116,12 +119,19 @@ impl Peers {
         if c_int::try_from(case.len()).is_err() {
             return Ok(vec![]);
         }
-        let (gpu, job, mut workspace) = (&bench.rig.backend, case.job(), self.workspace.borrow_mut());
+        let (gpu, job, mut workspace) =
+            (&bench.rig.backend, case.job(), self.workspace.borrow_mut());
         workspace.scratch.resize(gpu, 0..scratch_bytes(case))?;
         workspace.scalars.resize(gpu, 0..size_of::<Scalars>())?;
         bench.rig.fill(&mut workspace.scalars, 0)?;
-        let allowed = |route: &&Route| route.job == job && (route.raw.kind != COMPOSED || case.composed_peer);
-        Ok(self.routes.iter().filter(allowed).map(|route| self.contender(gpu, case, route)).collect())
+        let allowed =
+            |route: &&Route| route.job == job && (route.raw.kind != COMPOSED || case.composed_peer);
+        Ok(self
+            .routes
+            .iter()
+            .filter(allowed)
+            .map(|route| self.contender(gpu, case, route))
+            .collect())
     }
 
     fn contender(&self, gpu: &Cuda, case: &Case, route: &Route) -> Contender<Cuda> {
@@ -135,7 +145,11 @@ impl Peers {
                 NOT_SUPPORTED => return Err(Unsuited.into()),
                 code => check("CUB", code)?,
             }
-            Ok(if collect && has_scalars { gpu.download(&workspace.scalars.view())?[0] } else { [0, 0] })
+            Ok(if collect && has_scalars {
+                gpu.download(&workspace.scalars.view())?[0]
+            } else {
+                [0, 0]
+            })
         });
         Contender { keeps_ties: raw.kind != ANY_TIES, ..contender }
     }
@@ -150,7 +164,8 @@ impl Peers {
 }
 
 fn call(gpu: &Cuda, case: &Case, b: &Buffers<Cuda>, workspace: &Workspace) -> Call {
-    let (input, values) = if case.in_place { (&b.output, &b.second) } else { (&b.input, &b.values) };
+    let (input, values) =
+        if case.in_place { (&b.output, &b.second) } else { (&b.input, &b.values) };
     Call {
         input: input.address(),
         values: values.address(),

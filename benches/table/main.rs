@@ -25,13 +25,28 @@ fn command() -> Command {
     let many = |name, value| Arg::new(name).long(name).value_name(value).action(ArgAction::Append);
     Command::new("table")
         .about("Times parprim against its peers and a copy, and checks each result")
-        .arg(Arg::new("filter").value_name("REGEX").value_parser(Regex::new).action(ArgAction::Append)
-            .help("Run the default cases whose NAME@N matches any of these"))
+        .arg(
+            Arg::new("filter")
+                .value_name("REGEX")
+                .value_parser(Regex::new)
+                .action(ArgAction::Append)
+                .help("Run the default cases whose NAME@N matches any of these"),
+        )
         .arg(many("case", "NAME").requires("n").help("Run this case; a{b,c} stands for ab and ac"))
-        .arg(many("n", "N,...").value_parser(parse_length).value_delimiter(',').requires("case")
-            .help("The lengths for --case, as 1000003 or 2^28"))
-        .arg(Arg::new("csv").long("csv").value_name("FILE").value_parser(value_parser!(PathBuf))
-            .help("Write the results here too"))
+        .arg(
+            many("n", "N,...")
+                .value_parser(parse_length)
+                .value_delimiter(',')
+                .requires("case")
+                .help("The lengths for --case, as 1000003 or 2^28"),
+        )
+        .arg(
+            Arg::new("csv")
+                .long("csv")
+                .value_name("FILE")
+                .value_parser(value_parser!(PathBuf))
+                .help("Write the results here too"),
+        )
         .arg(flag("list").help("Print the cases and stop"))
         .arg(flag("no-peer").help("Check results, but time no peer"))
         .arg(flag("routes").help("Print the time of every route that a peer has"))
@@ -53,7 +68,9 @@ fn chosen_cases(arguments: &ArgMatches) -> Result<Vec<Case>> {
     let filters: Vec<&Regex> = arguments.get_many("filter").unwrap_or_default().collect();
     let mut cases = list::cases()?;
     if !filters.is_empty() || arguments.contains_id("case") {
-        cases.retain(|case| filters.iter().any(|filter| filter.is_match(&format!("{}@{}", case.name, case.n))));
+        cases.retain(|case| {
+            filters.iter().any(|filter| filter.is_match(&format!("{}@{}", case.name, case.n)))
+        });
     }
     let patterns = arguments.get_many::<String>("case").unwrap_or_default();
     for name in patterns.flat_map(|pattern| list::expand(pattern)) {
@@ -71,9 +88,13 @@ fn chosen_cases(arguments: &ArgMatches) -> Result<Vec<Case>> {
 fn print(case: &Case, row: &Row) {
     let time = |us: Option<f64>| us.map_or(String::new(), |us| format!("{us:.1}"));
     let ours = row.ours.as_ref().ok().copied();
-    let ratio = |other: Option<f64>| other.zip(ours).map_or(String::new(), |(other, ours)| format!("{:.2}", other / ours));
-    let (peer, route) = (row.peer.as_ref().map(|peer| peer.0), row.peer.as_ref().map_or("", |peer| &peer.1));
-    let failure = row.ours.as_ref().err().map_or(String::new(), |error| format!("  FAILED: {error}"));
+    let ratio = |other: Option<f64>| {
+        other.zip(ours).map_or(String::new(), |(other, ours)| format!("{:.2}", other / ours))
+    };
+    let (peer, route) =
+        (row.peer.as_ref().map(|peer| peer.0), row.peer.as_ref().map_or("", |peer| &peer.1));
+    let failure =
+        row.ours.as_ref().err().map_or(String::new(), |error| format!("  FAILED: {error}"));
     let cells = [time(ours), time(peer), ratio(peer), time(row.copy), ratio(row.copy)];
     print_line(&case.name, &case.n.to_string(), cells, &format!("{route}{failure}"));
 }
@@ -95,9 +116,12 @@ fn run() -> Result {
     }
     let start = Instant::now();
     let mut table = Table::new(!arguments.get_flag("no-peer"), arguments.get_flag("routes"))?;
-    let open = |path: &PathBuf| csv::Writer::from_path(path).map_err(|error| format!("{}: {error}", path.display()));
+    let open = |path: &PathBuf| {
+        csv::Writer::from_path(path).map_err(|error| format!("{}: {error}", path.display()))
+    };
     let mut csv = arguments.get_one("csv").map(open).transpose()?;
-    csv.iter_mut().try_for_each(|csv| csv.write_record(["case", "n", "us", "peer_us", "copy_us"]))?;
+    csv.iter_mut()
+        .try_for_each(|csv| csv.write_record(["case", "n", "us", "peer_us", "copy_us"]))?;
     print_line("case", "n", ["us", "peer us", "xpeer", "copy us", "xcopy"], "peer");
     let mut failures = 0;
     for case in &cases {

@@ -75,7 +75,11 @@ impl Table {
 
     /// Where only our own run fails, the peer and the copy are still timed.
     pub fn measure(&mut self, case: &Case) -> Row {
-        self.try_measure(case).unwrap_or_else(|error| Row { ours: Err(error), peer: None, copy: None })
+        self.try_measure(case).unwrap_or_else(|error| Row {
+            ours: Err(error),
+            peer: None,
+            copy: None,
+        })
     }
 
     fn try_measure(&mut self, case: &Case) -> Result<Row> {
@@ -99,7 +103,11 @@ impl Table {
 
     /// Takes the expected results from the first peer that gives them, or else from the reference.
     /// Returns too, if they are `wanted`, the peers that agree.
-    fn checked_peers(&mut self, case: &Case, wanted: bool) -> Result<(Scalars, Vec<Contender<Target>>)> {
+    fn checked_peers(
+        &mut self,
+        case: &Case,
+        wanted: bool,
+    ) -> Result<(Scalars, Vec<Contender<Target>>)> {
         let (mut expected, mut agreeing) = (None, Vec::new());
         for mut peer in self.peers.contenders(case, &self.bench)? {
             let outcome = match expected {
@@ -130,11 +138,16 @@ impl Table {
     }
 
     /// Samples each team's members in turn, so that drift and noise touch all alike.
-    fn race(&mut self, case: &Case, teams: [Vec<Contender<Target>>; 3]) -> Result<[Vec<Entrant>; 3]> {
+    fn race(
+        &mut self,
+        case: &Case,
+        teams: [Vec<Contender<Target>>; 3],
+    ) -> Result<[Vec<Entrant>; 3]> {
         let [ours, peers, copies] = teams.map(|team| self.shortlist(case, team));
         let mut teams = [ours?, peers?, copies?];
         let round: Duration = teams.iter().flatten().map(|entrant| entrant.samples[0]).sum();
-        let samples = (SAMPLING_TIME.div_duration_f64(round) as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
+        let samples =
+            (SAMPLING_TIME.div_duration_f64(round) as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
         for _ in 1..samples | 1 {
             for entrant in teams.iter_mut().flatten() {
                 entrant.samples.push(self.bench.sample(case, &mut entrant.contender)?);
@@ -165,13 +178,18 @@ fn bytes_moved(case: &Case, bench: &Bench, count: usize) -> usize {
     /// The least that memory gives at a time.
     const SECTOR_BYTES: usize = 32;
     let b = &bench.buffers;
-    let (mut read, mut written) = (b.input.bytes.len() + b.values.bytes.len(), b.output.bytes.len() + b.second.bytes.len());
+    let (mut read, mut written) =
+        (b.input.bytes.len() + b.values.bytes.len(), b.output.bytes.len() + b.second.bytes.len());
     match (case.primitive, case.marks) {
         (Primitive::Compact, Marks::Flags(_)) => {
-            let skipped = (1.0 - case.percent as f64 / 100.0).powi((SECTOR_BYTES / case.item.bytes) as i32);
+            let skipped =
+                (1.0 - case.percent as f64 / 100.0).powi((SECTOR_BYTES / case.item.bytes) as i32);
             (read, written) = ((read as f64 * (1.0 - skipped)) as usize, count * case.item.bytes);
         }
-        (Primitive::Compact | Primitive::Unique | Primitive::RunLengths | Primitive::ReduceByKey, _) => {
+        (
+            Primitive::Compact | Primitive::Unique | Primitive::RunLengths | Primitive::ReduceByKey,
+            _,
+        ) => {
             written = written / case.len() * count;
         }
         (Primitive::Reduce, _) => written = b.segments() * case.item.bytes,

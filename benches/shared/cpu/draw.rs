@@ -43,27 +43,27 @@ impl Recipe {
     }
 }
 
-    /// Strictly between 0 and 1.
+/// Strictly between 0 and 1.
 fn fraction(word: u64) -> f64 {
-        ((word >> 12) as f64 + 0.5) / (1u64 << 52) as f64
-    }
+    ((word >> 12) as f64 + 0.5) / (1u64 << 52) as f64
+}
 
 fn normal(word: u64) -> f64 {
-        let angle = std::f64::consts::TAU * fraction(mix(word));
-        (-2.0 * fraction(word).ln()).sqrt() * angle.cos()
-    }
+    let angle = std::f64::consts::TAU * fraction(mix(word));
+    (-2.0 * fraction(word).ln()).sqrt() * angle.cos()
+}
 
-    /// A normal distribution about the middle of the range.
+/// A normal distribution about the middle of the range.
 fn bell(word: u64) -> u64 {
-        ((normal(word) + 16.0) * (1u64 << 59) as f64) as u64
-    }
+    ((normal(word) + 16.0) * (1u64 << 59) as f64) as u64
+}
 
-    /// Moves bit `i` to bit `2 * i`.
+/// Moves bit `i` to bit `2 * i`.
 fn spread(mut half: u64) -> u64 {
-        let mut mask = u64::from(u32::MAX);
-        for shift in [16, 8, 4, 2, 1] {
-            mask ^= mask << shift;
-            half = (half | half << shift) & mask;
-        }
-        half
+    let mut mask = u64::from(u32::MAX);
+    for shift in [16, 8, 4, 2, 1] {
+        mask ^= mask << shift;
+        half = (half | half << shift) & mask;
     }
+    half
+}

@@ -76,14 +76,20 @@ impl Rig {
     pub fn random_flags(&self, flags: &mut Block<Cpu>, width: usize, percent: usize) -> Result {
         let words = flags.guarded_words();
         flags.words[..words].par_iter_mut().enumerate().for_each(|(i, word)| {
-            let is_set = |bit| mix(!(i * 64 + bit) as u64) % 100 < percent as u64;
+            let is_set = |bit: usize| mix(!(i * 64 + bit) as u64) % 100 < percent as u64;
             *word = (0..64).step_by(width).map(|bit| u64::from(is_set(bit)) << bit).sum();
         });
         Ok(())
     }
 
     /// Sets the flags at the first `count` of `indices`.
-    pub fn set_flags(&self, flags: &mut Block<Cpu>, width: usize, indices: &Block<Cpu>, count: usize) -> Result {
+    pub fn set_flags(
+        &self,
+        flags: &mut Block<Cpu>,
+        width: usize,
+        indices: &Block<Cpu>,
+        count: usize,
+    ) -> Result {
         for bit in indices.items::<u32>()[..count].iter().map(|&index| index as usize * width) {
             flags.words[bit / 64] |= 1 << (bit % 64);
         }
@@ -104,7 +110,11 @@ impl Rig {
     }
 
     /// The first word that differs, guards included.
-    pub fn first_difference(&mut self, left: &Block<Cpu>, right: &Block<Cpu>) -> Result<Option<usize>> {
+    pub fn first_difference(
+        &mut self,
+        left: &Block<Cpu>,
+        right: &Block<Cpu>,
+    ) -> Result<Option<usize>> {
         Ok((0..left.guarded_words()).find(|&i| left.words[i] != right.words[i]))
     }
 

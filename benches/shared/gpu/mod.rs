@@ -4,7 +4,9 @@ mod tools;
 
 use std::time::Duration;
 
-use parprim::{Backend, Cpu, Cuda, Input, Item, View, ViewMut};
+use parprim::cuda::Snippet;
+use parprim::op::Operator;
+use parprim::{Backend, Cpu, Cuda, Input, Item, Unary, View, ViewMut};
 
 use super::Result;
 use super::buffers::{Block, Buffers};
@@ -41,6 +43,21 @@ impl Block<Cuda> {
     }
 }
 
+pub fn custom_sum() -> impl Operator<Cuda, u32> {
+    // SAFETY: the snippet touches no memory.
+    unsafe { Snippet::operator(0, "return left + right;") }
+}
+
+pub fn below(threshold: u32) -> impl Unary<Cuda, u32, bool> {
+    // SAFETY: the snippet touches no memory.
+    unsafe { Snippet::unary(&format!("return item < {threshold}u;")) }
+}
+
+pub fn twice_and_one() -> impl Unary<Cuda, f32, f32> {
+    // SAFETY: the snippet touches no memory.
+    unsafe { Snippet::unary("return item * 2 + 1;") }
+}
+
 pub struct Rig {
     pub backend: Cuda,
     pub tools: Tools,
@@ -64,7 +81,7 @@ impl Rig {
     /// A contender that is right by inspection, and slow: it works on the host.
     pub fn reference(&self, case: &Case) -> Result<Contender<Cuda>> {
         let (gpu, mut plain) = (self.backend.clone(), super::plain::contender(case)?);
-        Ok(Contender::new("host", move |device, _| {
+        Ok(Contender::new("host", move |device: &mut Buffers<Cuda>, _| {
             let mut host = Buffers::new(&Cpu::new())?;
             for (to, from) in [
                 (&mut host.input, &device.input),
@@ -98,7 +115,13 @@ impl Rig {
     }
 
     /// Sets the flags at the first `count` of `indices`.
-    pub fn set_flags(&self, flags: &mut Block<Cuda>, width: usize, indices: &Block<Cuda>, count: usize) -> Result {
+    pub fn set_flags(
+        &self,
+        flags: &mut Block<Cuda>,
+        width: usize,
+        indices: &Block<Cuda>,
+        count: usize,
+    ) -> Result {
         // SAFETY: the indices are the starts of segments, each of which has an item and so a flag.
         unsafe { self.tools.set_flags(flags.base(), width as u32, indices.address(), count) }
     }
@@ -115,11 +138,22 @@ impl Rig {
     }
 
     /// The first word that differs, guards included.
-    pub fn first_difference(&mut self, left: &Block<Cuda>, right: &Block<Cuda>) -> Result<Option<usize>> {
+    pub fn first_difference(
+        &mut self,
+        left: &Block<Cuda>,
+        right: &Block<Cuda>,
+    ) -> Result<Option<usize>> {
         assert_eq!(left.bytes, right.bytes);
         self.backend.write(&[usize::MAX], &mut self.word.view_mut())?;
         // SAFETY: both blocks have the same guarded words.
-        unsafe { self.tools.compare(left.base(), right.base(), left.guarded_words(), self.word.address())? };
+        unsafe {
+            self.tools.compare(
+                left.base(),
+                right.base(),
+                left.guarded_words(),
+                self.word.address(),
+            )?
+        };
         Ok(self.backend.download(&self.word.view())?.pop().filter(|&word| word != usize::MAX))
     }
 
