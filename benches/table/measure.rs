@@ -101,14 +101,16 @@ impl Table {
         Ok(Row { ours, peer, copy: copy.map(|copy| copy.0) })
     }
 
-    /// Takes the expected results from the first peer that gives them, or else from the reference.
-    /// Returns too, if they are `wanted`, the peers that agree.
+    /// Takes the expected results from the reference, or for a large case from the first peer that
+    /// gives them. Returns too, if they are `wanted`, the peers that agree.
     fn checked_peers(
         &mut self,
         case: &Case,
         wanted: bool,
     ) -> Result<(Scalars, Vec<Contender<Target>>)> {
-        let (mut expected, mut agreeing) = (None, Vec::new());
+        let by_reference = |bench: &mut Bench| bench.expect(case, &mut bench.rig.reference(case)?);
+        let mut expected = (case.n <= 1 << 18).then(|| by_reference(&mut self.bench)).transpose()?;
+        let mut agreeing = Vec::new();
         for mut peer in self.peers.contenders(case, &self.bench)? {
             let outcome = match expected {
                 Some(_) if !wanted => break,
@@ -121,11 +123,7 @@ impl Table {
                 Err(error) => return Err(format!("the peer {}: {error}", peer.name).into()),
             }
         }
-        let expected = match expected {
-            Some(expected) => expected,
-            None => self.bench.expect(case, &mut self.bench.rig.reference(case)?)?,
-        };
-        Ok((expected, agreeing))
+        Ok((expected.map_or_else(|| by_reference(&mut self.bench), Ok)?, agreeing))
     }
 
     fn copies(&mut self, bytes: usize) -> Result<Vec<Contender<Target>>> {
