@@ -178,7 +178,7 @@ fn call(gpu: &Cuda, case: &Case, b: &Buffers<Cuda>, workspace: &Workspace) -> Ca
         scratch_bytes: workspace.scratch.bytes.len(),
         stream: gpu.raw_stream(),
         n: case.len() as c_int,
-        segments: b.segments() as c_int,
+        segments: case.len().checked_div(case.row_length()).unwrap_or(b.segments()) as c_int,
         row_length: case.row_length() as c_int,
         k: case.k as c_int,
         threshold: case.threshold(),

@@ -109,7 +109,8 @@ impl Table {
         wanted: bool,
     ) -> Result<(Scalars, Vec<Contender<Target>>)> {
         let by_reference = |bench: &mut Bench| bench.expect(case, &mut bench.rig.reference(case)?);
-        let mut expected = (case.n <= 1 << 18).then(|| by_reference(&mut self.bench)).transpose()?;
+        let mut expected =
+            (case.n <= 1 << 18).then(|| by_reference(&mut self.bench)).transpose()?;
         let mut agreeing = Vec::new();
         for mut peer in self.peers.contenders(case, &self.bench)? {
             let outcome = match expected {
