@@ -41,3 +41,8 @@ pub use runs::{reduce_by_key, run_lengths, unique};
 pub use scan::{ScanMode, scan, scan_with_total};
 pub use sort::{argsort, sort, sort_pairs};
 pub use top_k::top_k;
+
+/// Runs the examples of the page that this module is the code of.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/semantics.md")]
+struct Semantics;

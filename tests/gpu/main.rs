@@ -7,7 +7,7 @@
 mod conformance;
 mod alone;
 mod contention;
-#[allow(dead_code, reason = "some of it serves only the other binaries")]
+#[allow(dead_code, unused_imports, reason = "some of it serves only the other binaries")]
 #[path = "../harness/mod.rs"]
 mod harness;
 mod rows;

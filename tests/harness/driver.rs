@@ -20,6 +20,9 @@ unsafe extern "C" {
     ) -> c_int;
     pub fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) -> c_int;
     pub fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: Handle) -> c_int;
+    pub fn cuMemcpyDtoHAsync_v2(to: *mut c_void, from: u64, bytes: usize, stream: Handle) -> c_int;
+    pub fn cuMemPoolGetAttribute(pool: Handle, attribute: c_int, value: *mut c_void) -> c_int;
+    pub fn cuPointerGetAttribute(value: *mut c_void, attribute: c_int, address: u64) -> c_int;
     pub fn cuStreamBeginCapture_v2(stream: Handle, mode: c_int) -> c_int;
     pub fn cuStreamEndCapture(stream: Handle, graph: *mut Handle) -> c_int;
 }

@@ -44,7 +44,8 @@ impl Effort {
     }
 }
 
-fn variable<T: std::str::FromStr>(name: &str) -> Option<T> {
+/// The value of an environment variable, if it is set.
+pub fn variable<T: std::str::FromStr>(name: &str) -> Option<T> {
     let text = std::env::var(name).ok()?;
     Some(text.parse().unwrap_or_else(|_| panic!("{name}: cannot read `{text}`")))
 }

@@ -10,7 +10,7 @@ mod case;
 pub mod driver;
 mod effort;
 mod flags;
-mod functions;
+pub mod functions;
 mod keys;
 mod kind;
 mod number;
@@ -27,7 +27,7 @@ pub mod word;
 
 pub use args::Args;
 pub use case::{Case, Options};
-pub use effort::Effort;
+pub use effort::{Effort, variable};
 pub use flags::{FlagFormat, Pattern};
 pub use functions::{Affine, Functions, Shear};
 pub use keys::Keys;
