@@ -6,9 +6,11 @@ use bytemuck::NoUninit;
 
 use super::device::{Gpu, KernelPath, Limits};
 use super::driver::*;
+use super::fault::Fault;
+use super::glue;
 use super::memory::Buffer;
 use super::snippet::Code;
-use super::stream::{Fault, Stream};
+use super::stream::Stream;
 use crate::check::same_length;
 use crate::engine::Device;
 use crate::op::BuiltIn;
@@ -31,8 +33,8 @@ struct Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        // Queued kernels may still write to the fault word. If the wait fails, none will run.
-        let _ = self.stream.synchronize();
+        // If this fails, the word is only never used again.
+        let _ = self.fault.release(&self.stream);
     }
 }
 
@@ -46,7 +48,12 @@ impl Cuda {
 
     pub(super) fn on(stream: Stream) -> Result<Self> {
         let (path, fault) = (stream.gpu.limits.path, Fault::new(stream.gpu)?);
-        Ok(Self { queue: Arc::new(Queue { stream, fault }), path })
+        let gpu = Self { queue: Arc::new(Queue { stream, fault }), path };
+        if gpu.device().glue.get().is_none() {
+            let kernels = glue::Kernels::load(&gpu)?;
+            gpu.device().glue.get_or_init(|| kernels);
+        }
+        Ok(gpu)
     }
 
     /// The same stream, with the kernels that run on every supported GPU in place of the tuned ones.
@@ -70,6 +77,10 @@ impl Cuda {
 
     pub(super) fn limits(&self) -> Limits {
         Limits { path: self.path, ..self.device().limits }
+    }
+
+    pub(super) fn glue(&self) -> &'static glue::Kernels {
+        self.device().glue.get().expect("making a handle loads them")
     }
 
     /// Where kernels store a `FAULT_` code for the next wait to report.

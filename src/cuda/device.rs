@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::ffi::c_int;
 use std::ptr::null_mut;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::AtomicU32;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::driver::*;
+use super::glue;
 use crate::{Error, Result};
 
 /// Which build of the kernels runs. Both give the same results, but for the rounding of floats.
@@ -53,6 +55,9 @@ pub struct Gpu {
     pub pool: Option<Handle>,
     /// Modules, by the address of their image.
     pub modules: Mutex<HashMap<usize, Handle>>,
+    pub glue: OnceLock<glue::Kernels>,
+    /// Pinned host memory, of which each handle has a word.
+    pub fault_pages: Mutex<Vec<&'static [AtomicU32]>>,
     context: Handle,
 }
 
@@ -104,8 +109,16 @@ impl Gpu {
         };
         // SAFETY: the out-parameter is valid.
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut context, device))? };
-        let mut gpu =
-            Self { ordinal, capability, limits, pool: None, modules: Mutex::default(), context };
+        let mut gpu = Self {
+            ordinal,
+            capability,
+            limits,
+            pool: None,
+            modules: Mutex::default(),
+            glue: OnceLock::new(),
+            fault_pages: Mutex::default(),
+            context,
+        };
         if attribute(HAS_POOLS)? != 0 {
             gpu.pool = Some(gpu.create_pool()?);
         }
@@ -115,6 +128,7 @@ impl Gpu {
     fn create_pool(&self) -> Result<Handle> {
         const PINNED: u32 = 1;
         const ON_DEVICE: u32 = 1;
+        const REUSE_BY_WAITING: c_int = 3;
         const RELEASE_THRESHOLD: c_int = 4;
 
         let _bound = self.bind()?;
@@ -125,9 +139,15 @@ impl Gpu {
             ..Default::default()
         };
         let mut pool = null_mut();
-        // SAFETY: the pointers are valid, and the threshold is the `u64` that the attribute takes.
+        // SAFETY: the pointers are valid, and each value has the type that its attribute takes.
         unsafe {
             call!(cuMemPoolCreate(&mut pool, &properties))?;
+            // By default a stream may be made to wait for another that has queued a free.
+            call!(cuMemPoolSetAttribute(
+                pool,
+                REUSE_BY_WAITING,
+                std::ptr::from_ref::<c_int>(&0).cast()
+            ))?;
             call!(cuMemPoolSetAttribute(
                 pool,
                 RELEASE_THRESHOLD,
@@ -149,6 +169,14 @@ impl Gpu {
             call!(cuCtxSetCurrent(self.context))?;
         }
         Ok(Bound { restore: current })
+    }
+
+    /// Fails unless `context`, that of a caller's stream, is the primary one.
+    pub fn check_stream_context(&self, context: Handle) -> Result<()> {
+        if context == self.context {
+            return Ok(());
+        }
+        Err(Error::ForeignBuffer { argument: "stream", device: self.ordinal })
     }
 
     /// Whether kernels in this GPU's primary context can use the memory at `address`.

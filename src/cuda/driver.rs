@@ -7,7 +7,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use crate::Error;
 
-/// A context, stream, module, function or pool.
+/// A context, stream, module, function, pool or graph.
 pub type Handle = *mut c_void;
 
 pub const OUT_OF_MEMORY: c_int = 2;
@@ -58,11 +58,20 @@ unsafe extern "C" {
     pub fn cuStreamCreate(stream: *mut Handle, flags: c_uint) -> c_int;
     pub fn cuStreamDestroy_v2(stream: Handle) -> c_int;
     pub fn cuStreamSynchronize(stream: Handle) -> c_int;
+    pub fn cuStreamGetCtx(stream: Handle, context: *mut Handle) -> c_int;
+
+    pub fn cuStreamIsCapturing(stream: Handle, status: *mut c_int) -> c_int;
+    pub fn cuStreamBeginCapture_v2(stream: Handle, mode: c_int) -> c_int;
+    pub fn cuStreamEndCapture(stream: Handle, graph: *mut Handle) -> c_int;
+    pub fn cuGraphInstantiateWithFlags(executable: *mut Handle, graph: Handle, flags: u64)
+    -> c_int;
+    pub fn cuGraphLaunch(executable: Handle, stream: Handle) -> c_int;
+    pub fn cuGraphDestroy(graph: Handle) -> c_int;
+    pub fn cuGraphExecDestroy(executable: Handle) -> c_int;
 
     pub fn cuMemAlloc_v2(address: *mut u64, bytes: usize) -> c_int;
     pub fn cuMemFree_v2(address: u64) -> c_int;
     pub fn cuMemHostAlloc(pointer: *mut *mut c_void, bytes: usize, flags: c_uint) -> c_int;
-    pub fn cuMemFreeHost(pointer: *mut c_void) -> c_int;
     pub fn cuMemPoolCreate(pool: *mut Handle, properties: *const PoolProperties) -> c_int;
     pub fn cuMemPoolSetAttribute(pool: Handle, attribute: c_int, value: *const c_void) -> c_int;
     pub fn cuMemAllocFromPoolAsync(
@@ -73,6 +82,7 @@ unsafe extern "C" {
     ) -> c_int;
     pub fn cuMemFreeAsync(address: u64, stream: Handle) -> c_int;
     pub fn cuMemsetD8Async(address: u64, byte: u8, bytes: usize, stream: Handle) -> c_int;
+    pub fn cuMemsetD32Async(address: u64, word: u32, words: usize, stream: Handle) -> c_int;
     pub fn cuMemcpyHtoDAsync_v2(
         to: u64,
         from: *const c_void,

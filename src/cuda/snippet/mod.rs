@@ -74,7 +74,10 @@ impl<T: CppType + Item> Snippet<Associative<T>> {
     /// no undefined behaviour. It must not write to memory that is not its own, or synchronise
     /// with other threads.
     pub unsafe fn operator(identity: T, body: &str) -> Self {
-        Self { source: Source::operator(&identity, body), signature: Some(Associative { identity }) }
+        Self {
+            source: Source::operator(&identity, body),
+            signature: Some(Associative { identity }),
+        }
     }
 }
 
@@ -115,9 +118,7 @@ impl<T: 'static, U: 'static> Unary<Cuda, T, U> for Snippet<fn(T) -> U> {
     }
 }
 
-impl<T: 'static, V: 'static, U: 'static> Binary<Cuda, T, V, U>
-    for Snippet<fn(T, V) -> U>
-{
+impl<T: 'static, V: 'static, U: 'static> Binary<Cuda, T, V, U> for Snippet<fn(T, V) -> U> {
     type Host = fn(T, V) -> U;
     fn code(&self) -> Code {
         Code::Snippet(self.source.clone())
