@@ -4,10 +4,12 @@
 #[path = "../shared/mod.rs"]
 mod shared;
 
+mod chart;
 mod measure;
 #[cfg_attr(feature = "cuda", path = "cub.rs")]
 #[cfg_attr(not(feature = "cuda"), path = "cpu_peers.rs")]
 mod peers;
+mod report;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -51,6 +53,7 @@ fn command() -> Command {
         .arg(flag("no-peer").help("Check results, but time no peer"))
         .arg(flag("routes").help("Print the time of every route that a peer has"))
         .arg(flag("once").help("Run each case once, with no check or peer, for a profiler"))
+        .arg(flag("report").help("Rewrite the figures in the docs from benches/results, and stop"))
         // Cargo passes this to every benchmark.
         .arg(flag("bench").hide(true))
 }
@@ -106,6 +109,9 @@ fn print_line(case: &str, n: &str, cells: [impl std::fmt::Display; 5], note: &st
 
 fn run() -> Result {
     let arguments = command().get_matches();
+    if arguments.get_flag("report") {
+        return report::rewrite();
+    }
     let cases = chosen_cases(&arguments)?;
     if arguments.get_flag("list") {
         cases.iter().for_each(|case| println!("{}@{}", case.name, case.n));
@@ -120,8 +126,7 @@ fn run() -> Result {
         csv::Writer::from_path(path).map_err(|error| format!("{}: {error}", path.display()))
     };
     let mut csv = arguments.get_one("csv").map(open).transpose()?;
-    csv.iter_mut()
-        .try_for_each(|csv| csv.write_record(["case", "n", "us", "peer_us", "copy_us"]))?;
+    csv.iter_mut().try_for_each(|csv| csv.write_record(report::Record::HEADER))?;
     print_line("case", "n", ["us", "peer us", "xpeer", "copy us", "xcopy"], "peer");
     let mut failures = 0;
     for case in &cases {
