@@ -1,4 +1,4 @@
-# Gathers programs for a GPU host that has no Rust. Sourced by `dev`, after peers.sh.
+# Gathers programs for a GPU host that has no Rust. Sourced by `dev`.
 
 # gather FOLDER CARGO-ARG...: builds, and copies each program under the name of its target.
 gather() {
@@ -18,8 +18,8 @@ bundle() {
     use_toolkit
     for part in "${parts[@]}"; do
         case $part in
-        tests) gather "$folder/tests" test --all-features --no-run --lib --test '*' ;;
-        examples) gather "$folder/examples" build --all-features --profile test --examples ;;
+        tests) gather "$folder/tests" test --release --no-run "${gpu_features[@]}" "${gpu_tests[@]}" ;;
+        examples) gather "$folder/examples" build --release "${gpu_features[@]}" --examples ;;
         gpu-table)
             build_peers "$folder/gpu"
             gather "$folder/gpu" build --release --features cuda --bench table

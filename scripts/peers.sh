@@ -28,8 +28,6 @@ build_library() {
         -L"$CUDA_LIBRARY_PATH/lib" -L"$CUDA_LIBRARY_PATH/lib64" -lcudart_static -ldl -lrt -pthread
 }
 
-nvcc() { "$CUDA_LIBRARY_PATH/bin/nvcc" "$@"; }
-
 # build_tools FOLDER: the kernels that make, compare and time. They use no CUB.
 build_tools() {
     build_library "$1/tools.so" -- "$root/benches/shared/gpu/tools.cu"

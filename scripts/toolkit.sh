@@ -17,21 +17,17 @@ make_driver_stub() {
         c++ -x c++ -shared -fPIC -Wl,-soname,libcuda.so.1 -o "$1/lib64/stubs/libcuda.so" -
 }
 
-# Points cust and build.rs at a toolkit.
+# Points cust, cudarc and build.rs at a toolkit, and the loader at its NVRTC.
 use_toolkit() {
-    export PARPRIM_KERNEL_CACHE=$cache/kernels
-    local toolkit
-    for toolkit in "${CUDA_LIBRARY_PATH:-}" /usr/local/cuda /opt/cuda; do
-        if [[ -n $toolkit && -x $toolkit/bin/nvcc ]]; then
-            export CUDA_LIBRARY_PATH=$toolkit
-            return
-        fi
+    local toolkit fetched=$cache/toolkit/nvidia/cu13
+    for toolkit in "${CUDA_LIBRARY_PATH:-}" /usr/local/cuda /opt/cuda "$fetched"; do
+        [[ -n $toolkit && -x $toolkit/bin/nvcc ]] && break
     done
-    toolkit=$cache/toolkit/nvidia/cu13
-    if [[ ! -f $toolkit/lib64/stubs/libcuda.so ]]; then
+    if [[ $toolkit == "$fetched" && ! -f $toolkit/lib64/stubs/libcuda.so ]]; then
         echo "No CUDA toolkit found: fetching NVIDIA's compiler into $cache/toolkit" >&2
         fetch_wheels "$cache/toolkit" "${wheels[@]}"
         make_driver_stub "$toolkit"
     fi
-    export CUDA_LIBRARY_PATH=$toolkit
+    export CUDA_LIBRARY_PATH=$toolkit PARPRIM_KERNEL_CACHE=$cache/kernels PATH=$toolkit/bin:$PATH
+    export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$toolkit/lib:$toolkit/lib64
 }
