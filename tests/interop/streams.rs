@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use parprim::cuda::Buffer;
 use parprim::cuda::cudarc::driver::{CudaContext, sys};
+use parprim::cuda::cust::context::legacy::{Context, ContextFlags};
+use parprim::cuda::cust::device::Device;
 use parprim::cuda::cust::memory::{CopyDestination, DeviceBuffer};
 use parprim::cuda::cust::stream::{Stream, StreamFlags};
+use parprim::cuda::{Buffer, Cudarc};
 use parprim::op::Add;
 use parprim::prelude::*;
 use parprim::{Cuda, Error, View, ViewMut};
@@ -72,18 +74,24 @@ fn host_memory_and_missing_devices_are_refused() {
 fn another_context_is_left_current_and_what_it_holds_is_refused() {
     let (_turn, gpu) = gpu();
     let mut ours = gpu.zeros::<u32>(2).unwrap();
-    let other = CudaContext::new_non_primary(0, 0).unwrap();
+    let device = Device::get_device(0).unwrap();
+    let _other = Context::create_and_push(ContextFlags::SCHED_AUTO, device).unwrap();
+    let other = current_context();
     let mut theirs = DeviceBuffer::from_slice(&[0u32; 2]).unwrap();
     let stream = Arc::new(Stream::new(StreamFlags::DEFAULT, None).unwrap());
 
     gpu.fill(5, &mut ours).unwrap();
     assert_eq!(gpu.download(&ours).unwrap(), [5, 5]);
-    assert_eq!(current_context(), other.cu_ctx());
+    assert_eq!(current_context(), other);
 
     let foreign = |argument| Some(Error::ForeignBuffer { argument, device: 0 });
     assert_eq!(gpu.fill(5, &mut theirs).err(), foreign("output"));
     assert_eq!(Cuda::from_cust_stream(0, stream).err(), foreign("stream"));
-    assert_eq!(parprim::cuda::Cudarc::new(&other.default_stream()).err(), foreign("stream"));
+
+    // SAFETY: the context is alive, and the wrapper, which would destroy it, is never dropped.
+    let wrapped = unsafe { CudaContext::from_raw_context(0, device.as_raw(), other) };
+    let wrapped = std::mem::ManuallyDrop::new(wrapped.unwrap());
+    assert_eq!(Cudarc::new(&wrapped.default_stream()).err(), foreign("stream"));
 }
 
 #[test]
