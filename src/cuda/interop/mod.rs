@@ -4,3 +4,7 @@
 pub mod cudarc;
 mod cust;
 mod raw;
+
+#[cfg(all(doctest, feature = "cudarc"))]
+#[doc = include_str!("../../../docs/interop.md")]
+struct ManualPage;

@@ -124,3 +124,7 @@ impl<T: 'static, V: 'static, U: 'static> Binary<Cuda, T, V, U> for Snippet<fn(T,
         Code::Snippet(self.source.clone())
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/operators.md")]
+struct ManualPage;
