@@ -5,6 +5,9 @@
 #include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/device/device_transform.cuh>
+#if CUB_VERSION >= 300500
+#include <cub/device/device_find.cuh>
+#endif
 
 namespace {
 
@@ -13,6 +16,12 @@ template <class T, int WIDTH, bool BACKWARD = false> cudaError_t compact(Call c)
                                       directed<BACKWARD>(static_cast<T*>(c.input), c.n),
                                       directed<BACKWARD>(flags_of<WIDTH>(c), c.n),
                                       static_cast<T*>(c.output), c.count(), c.n, c.stream);
+}
+
+cudaError_t flag_indices(Call c) {
+    return cub::DeviceSelect::Flagged(c.scratch, c.scratch_bytes, thrust::counting_iterator<u32>(0),
+                                      flags_of<8>(c), static_cast<u32*>(c.output), c.count(), c.n,
+                                      c.stream);
 }
 
 struct Below {
@@ -25,6 +34,13 @@ cudaError_t filter(Call c) {
                                  static_cast<u32*>(c.output), c.count(), c.n, Below{c.threshold},
                                  c.stream);
 }
+
+#if CUB_VERSION >= 300500
+cudaError_t find(Call c) {
+    return cub::DeviceFind::FindIf(c.scratch, c.scratch_bytes, static_cast<u32*>(c.input),
+                                   c.count(), Below{c.threshold}, c.n, c.stream);
+}
+#endif
 
 cudaError_t unique(Call c) {
     return cub::DeviceSelect::Unique(c.scratch, c.scratch_bytes, static_cast<u32*>(c.input),
@@ -63,6 +79,10 @@ const Routes routes{
     {"compact u32 flags32 backward", "Select", compact<u32, 32, true>},
     {"compact u64 flags8", "Select", compact<u64, 8>},
     {"compact u32 predicate", "Select", filter},
+    {"compact u32 flags8 indices", "Select", flag_indices},
+#if CUB_VERSION >= 300500
+    {"compact u32 predicate find", "Find", find},
+#endif
     {"unique u32", "Select", unique},
     {"run-lengths u32", "RunLengthEncode", run_lengths},
     {"reduce-by-key u32", "ReduceByKey", reduce_by_key},

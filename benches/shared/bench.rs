@@ -6,7 +6,7 @@ use parprim::Backend;
 
 use super::Result;
 use super::buffers::Buffers;
-use super::case::{Case, Marks, Primitive, Timed};
+use super::case::{Case, Marks, Primitive, Timed, Yield};
 use super::contender::{Contender, Scalars};
 use super::distribution::{Distribution, Recipe};
 use super::rig::{Rig, Target};
@@ -57,6 +57,7 @@ impl Bench {
             Scan => (None, case.other.unwrap_or(case.item), None),
             Sort => (case.other, case.item, case.other),
             ReduceByKey => (Some(Type::U32), case.item, Some(Type::U32)),
+            Compact if case.yields == Yield::Partition => (None, case.item, Some(case.item)),
             RunLengths => (None, case.item, Some(Type::U32)),
             _ => (None, case.item, case.other),
         };

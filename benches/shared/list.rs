@@ -31,6 +31,8 @@ const GPU: &[(&str, &[usize])] = &[
         LARGE,
     ),
     ("compact/{u64-flags8-99,u8-flags8-50,u32-flags8-50-skewed}", LARGE),
+    ("compact/u32-{flags8-50-indices,predicate-0-find}", LARGE),
+    ("compact/u32-flags8-50-partition", &[40_000_003]),
     ("{reduce/f32,reduce/f32-argmax,map/f32}", LARGE),
     ("{unique,run-lengths,reduce-by-key}/u32-{runs1,runs10,runs1000}", MIDDLE),
     //
@@ -74,6 +76,7 @@ const CPU: &[(&str, &[usize])] = &[
         "cpu-compact/{u32-flags1-50,u32-flags8-1,u64-flags8-99,u8-flags8-50,u32-predicate-50}",
         &[20_000_003],
     ),
+    ("cpu-compact/u32-{flags8-50-partition,flags8-50-indices,predicate-0-find}", &[20_000_003]),
     ("cpu-{reduce/u32,reduce/f32,reduce/f32-argmax,map/f32}", &[1 << 14, 20_000_003]),
     ("cpu-{unique,run-lengths,reduce-by-key}/u32-runs10", &[20_000_003]),
     ("cpu-sort/u32-uniform", &[37, 1 << 10, 4_999, 1 << 16, 300_007, 3_000_017, 1 << 26]),

@@ -7,7 +7,7 @@ use parprim::Cpu;
 use parprim::op::{Add, Combine, Max};
 
 use super::buffers::Buffers;
-use super::case::{Case, Marks, Op, Primitive};
+use super::case::{Case, Marks, Op, Primitive, Yield};
 use super::contender::{Contender, Scalars};
 use super::types::Number;
 use super::{Result, plain_sort};
@@ -23,6 +23,7 @@ pub fn contender(case: &Case) -> Result<Contender<Cpu>> {
         (Primitive::Reduce, Op::ArgMax) => with_type!(item, T in [f32] => arg_max::<T>),
         (Primitive::Reduce, Op::Max) => with_type!(item, T in [f32] => reduce::<T, Max>),
         (Primitive::Reduce, _) => with_type!(item, T => reduce::<T, Add>),
+        (Primitive::Compact, _) if case.yields == Yield::First => find,
         (Primitive::Compact, _) if case.marks == Marks::Predicate => filter,
         (Primitive::Compact, _) => with_type!(item, T => compact::<T>),
         (Primitive::Unique | Primitive::RunLengths | Primitive::ReduceByKey, _) => {
@@ -156,11 +157,25 @@ fn pack<T>(items: impl Iterator<Item = T>, output: &mut [T]) -> Scalars {
 
 fn compact<T: Number>(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {
     let Marks::Flags(width) = case.marks else { unreachable!("a predicate goes to `filter`") };
-    let (items, output) = (b.input.items::<T>().iter().enumerate(), b.output.items_mut());
+    let items = b.input.items::<T>().iter().enumerate();
     with_flags!(width, b.flags, flag => {
-        let kept = items.filter(|&(i, _)| flag(i)).map(|(_, &item)| item);
-        if case.backward { pack(kept.rev(), output) } else { pack(kept, output) }
+        let pack_flagged = |wanted, output| {
+            let chosen = items.clone().filter(|&(i, _)| flag(i) == wanted).map(|(_, &item)| item);
+            if case.backward { pack(chosen.rev(), output) } else { pack(chosen, output) }
+        };
+        if case.yields == Yield::Indices {
+            return pack((0..items.len()).filter(|&i| flag(i)).map(|i| i as u32), b.output.items_mut());
+        }
+        if case.yields == Yield::Partition {
+            pack_flagged(false, b.second.items_mut());
+        }
+        pack_flagged(true, b.output.items_mut())
     })
+}
+
+fn find(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {
+    let (items, threshold) = (b.input.items::<u32>(), case.threshold());
+    [items.iter().position(|&item| item < threshold).unwrap_or(items.len()) as u64, 0]
 }
 
 fn filter(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {

@@ -11,7 +11,7 @@ use voracious_radix_sort::{RadixSort, Radixable};
 use crate::shared::Result;
 use crate::shared::bench::Bench;
 use crate::shared::buffers::Buffers;
-use crate::shared::case::{Case, Marks, Op, Primitive};
+use crate::shared::case::{Case, Marks, Op, Primitive, Yield};
 use crate::shared::contender::{Contender, Scalars};
 use crate::shared::plain::{fold, of_job, twice_and_one, with_flags};
 use crate::shared::plain_sort::{Pair, sorter};
@@ -51,9 +51,12 @@ impl Peers {
                 with_type!(case.item, T in [u32, u64, f32] => peers.extend(rayon(sum::<T>)));
             }
             (Primitive::Reduce, ..) if case.op == Op::ArgMax => peers.extend(rayon(arg_max)),
-            (Primitive::Compact, Marks::Flags(width), _) if !case.backward => {
+            (Primitive::Compact, Marks::Flags(width), _)
+                if !case.backward && case.yields == Yield::Kept =>
+            {
                 with_type!(case.item, T in [u8, u16, u32, u64] => peers.push(compact::<T>(width)));
             }
+            (Primitive::Compact, ..) if case.yields == Yield::First => peers.extend(rayon(find)),
             (Primitive::Map, ..) => peers.extend(rayon(map)),
             _ => {}
         }
@@ -165,6 +168,11 @@ fn compact<T: Number>(width: usize) -> Contender<Cpu> {
         }
         Ok([kept.len() as u64, 0])
     })
+}
+
+fn find(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {
+    let (items, threshold) = (b.input.items::<u32>(), case.threshold());
+    [items.par_iter().position_first(|&item| item < threshold).unwrap_or(items.len()) as u64, 0]
 }
 
 fn map(_: &Case, b: &mut Buffers<Cpu>) -> Scalars {

@@ -6,7 +6,7 @@ use parprim::Backend;
 
 use crate::peers::{MOST_SAMPLES, Peers, SAMPLING_TIME, SPREAD};
 use crate::shared::bench::{Bench, uniform};
-use crate::shared::case::{Case, Marks, Primitive, Timed};
+use crate::shared::case::{Case, Marks, Primitive, Timed, Yield};
 use crate::shared::contender::{Contender, Scalars, Unsuited};
 use crate::shared::rig::Target;
 use crate::shared::types::Type;
@@ -180,6 +180,9 @@ fn bytes_moved(case: &Case, bench: &Bench, count: usize) -> usize {
     let (mut read, mut written) =
         (b.input.bytes.len() + b.values.bytes.len(), b.output.bytes.len() + b.second.bytes.len());
     match (case.primitive, case.marks) {
+        _ if case.yields == Yield::Partition => written /= 2,
+        _ if case.yields == Yield::Indices => (read, written) = (0, count * case.item.bytes),
+        _ if case.yields == Yield::First => (read, written) = (count * case.item.bytes, 0),
         (Primitive::Compact, Marks::Flags(_)) => {
             let skipped =
                 (1.0 - case.percent as f64 / 100.0).powi((SECTOR_BYTES / case.item.bytes) as i32);

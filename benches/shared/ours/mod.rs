@@ -1,13 +1,31 @@
 //! Each case through parprim's public API.
 
+/// A contender that makes a plan of `$config`, and for each run evaluates `$whole`, or if the case
+/// has segments `$segmented`.
+macro_rules! planned {
+    ($backend:expr, $case:ident, $config:expr, |$plan:ident, $buffers:ident| $whole:expr, $segmented:expr) => {{
+        let $case = $case.clone();
+        Ok(if $case.is_segmented() {
+            let mut $plan = Plan::new($backend, $config.segmented(), $case.len())?;
+            Contender::simple(NAME, move |$buffers| Ok($segmented?))
+        } else {
+            let mut $plan = Plan::new($backend, $config, $case.len())?;
+            Contender::simple(NAME, move |$buffers| Ok($whole?))
+        })
+    }};
+}
+
+mod select;
+mod sort;
+
 use parprim::op::{Add, Max, Operator};
 use parprim::prelude::*;
-use parprim::{Count, Flags, Item, Key, Offsets, Rows, Segments, Spans, View};
+use parprim::{Flags, Item, Offsets, Rows, Segments, Spans, View};
 
 use super::Result;
 use super::buffers::{Block, Buffers};
-use super::case::{Case, Marks, Op, Primitive, Timed};
-use super::contender::{Contender, Scalars};
+use super::case::{Case, Marks, Op, Primitive, Timed, Yield};
+use super::contender::Contender;
 use super::rig::{self, Rig, Target};
 use super::types::Number;
 
@@ -39,38 +57,27 @@ pub fn contender(rig: &Rig, case: &Case) -> Ours {
         (Primitive::Reduce, ..) => {
             with_type!(item, T in [u32, u64, f32] => reduce::<T>(backend, case, Add))
         }
-        (Primitive::Compact, ..) if case.marks == Marks::Predicate => filter(backend, case),
+        (Primitive::Compact, ..) if case.yields == Yield::First => select::find(backend, case),
+        (Primitive::Compact, ..) if case.yields == Yield::Indices => {
+            select::flag_indices(backend, case)
+        }
+        (Primitive::Compact, ..) if case.marks == Marks::Predicate => select::filter(backend, case),
         (Primitive::Compact, ..) => {
-            with_type!(item, T in [u8, u16, u32, u64] => compact::<T>(backend, case))
+            with_type!(item, T in [u8, u16, u32, u64] => select::compact::<T>(backend, case))
         }
         (Primitive::Unique | Primitive::RunLengths | Primitive::ReduceByKey, ..) => {
-            with_type!(item, K in [u32, u64] => runs::<K>(backend, case))
+            with_type!(item, K in [u32, u64] => select::runs::<K>(backend, case))
         }
         (Primitive::Map, ..) => with_type!(item, _T in [f32] => map(backend, n)),
-        (Primitive::Sort, _, None) => with_type!(item, K => sort::<K>(backend, case)),
+        (Primitive::Sort, _, None) => with_type!(item, K => sort::sort::<K>(backend, case)),
         (Primitive::Sort, _, Some(value)) => {
-            with_pair!(item, value, K, V => sort_pairs::<K, V>(backend, case))
+            with_pair!(item, value, K, V => sort::sort_pairs::<K, V>(backend, case))
         }
         (Primitive::Argsort, ..) => {
-            with_type!(item, K in [u32, f32] => argsort::<K>(backend, case))
+            with_type!(item, K in [u32, f32] => sort::argsort::<K>(backend, case))
         }
-        (Primitive::TopK, ..) => with_type!(item, K in [f32] => top_k::<K>(backend, case)),
+        (Primitive::TopK, ..) => with_type!(item, K in [f32] => sort::top_k::<K>(backend, case)),
     }
-}
-
-/// A contender that makes a plan of `$config`, and for each run evaluates `$whole`, or if the case
-/// has segments `$segmented`.
-macro_rules! planned {
-    ($backend:expr, $case:ident, $config:expr, |$plan:ident, $buffers:ident| $whole:expr, $segmented:expr) => {{
-        let $case = $case.clone();
-        Ok(if $case.is_segmented() {
-            let mut $plan = Plan::new($backend, $config.segmented(), $case.len())?;
-            Contender::simple(NAME, move |$buffers| Ok($segmented?))
-        } else {
-            let mut $plan = Plan::new($backend, $config, $case.len())?;
-            Contender::simple(NAME, move |$buffers| Ok($whole?))
-        })
-    }};
 }
 
 /// The arguments that mark items or segments. Those that the case does not use are empty.
@@ -107,10 +114,6 @@ impl<'a> Marked<'a> {
             _ => self.spans().into(),
         }
     }
-}
-
-fn count(count: Count<Target>, collect: bool) -> Result<Scalars> {
-    Ok([if collect { count.get()? as u64 } else { 0 }, 0])
 }
 
 fn scan_config<T, O>(case: &Case, op: O) -> Config<parprim::primitive::Scan<T, T, O>> {
@@ -171,140 +174,9 @@ fn arg_max<K: Number>(backend: &Target, n: usize) -> Ours {
     }))
 }
 
-fn compact<T: Item>(backend: &Target, case: &Case) -> Ours {
-    let config = if case.backward { Config::compact().backward() } else { Config::compact() };
-    let (mut plan, case) = (Plan::new(backend, config, case.len())?, case.clone());
-    Ok(Contender::new(NAME, move |b, collect| {
-        let marked = Marked::new(&case, &b.flags, &b.offsets);
-        count(plan.run(&b.input.view::<T>(), marked.flags(), &mut b.output.view_mut())?, collect)
-    }))
-}
-
-fn filter(backend: &Target, case: &Case) -> Ours {
-    let mut plan = Plan::new(backend, Config::filter(rig::below(case.threshold())), case.len())?;
-    Ok(Contender::new(NAME, move |b, collect| {
-        count(plan.run(&b.input.view(), &mut b.output.view_mut())?, collect)
-    }))
-}
-
 fn map(backend: &Target, n: usize) -> Ours {
     let mut plan = Plan::new(backend, Config::map(rig::twice_and_one()), n)?;
     Ok(Contender::simple(NAME, move |b| Ok(plan.run(&b.input.view(), &mut b.output.view_mut())?)))
-}
-
-fn runs<K: Key>(backend: &Target, case: &Case) -> Ours {
-    Ok(match case.primitive {
-        Primitive::Unique => {
-            let mut plan = Plan::new(backend, Config::unique(), case.len())?;
-            Contender::new(NAME, move |b, collect| {
-                count(plan.run(&b.input.view::<K>(), &mut b.output.view_mut())?, collect)
-            })
-        }
-        Primitive::RunLengths => {
-            let mut plan = Plan::new(backend, Config::run_lengths(), case.len())?;
-            Contender::new(NAME, move |b, collect| {
-                let (mut unique, mut lengths) =
-                    (b.output.view_mut::<K>(), b.second.view_mut::<u32>());
-                count(plan.run(&b.input.view(), &mut unique, &mut lengths)?, collect)
-            })
-        }
-        _ => {
-            let mut plan = Plan::new(backend, Config::reduce_by_key(Add), case.len())?;
-            Contender::new(NAME, move |b, collect| {
-                let (mut unique, mut sums) = (b.output.view_mut::<K>(), b.second.view_mut::<u32>());
-                count(plan.run(&b.input.view(), &b.values.view(), &mut unique, &mut sums)?, collect)
-            })
-        }
-    })
-}
-
-fn sort<K: Key>(backend: &Target, case: &Case) -> Ours {
-    planned!(
-        backend,
-        case,
-        Config::<parprim::primitive::Sort<K>>::sort(),
-        |plan, b| match case.in_place {
-            true => plan.run_in_place(&mut b.output.view_mut()),
-            false => plan.run(&b.input.view(), &mut b.output.view_mut()),
-        },
-        {
-            let (marked, mut keys) =
-                (Marked::new(&case, &b.flags, &b.offsets), b.output.view_mut());
-            match case.in_place {
-                true => plan.run_in_place(&mut keys, marked.spans()),
-                false => plan.run(&b.input.view(), marked.spans(), &mut keys),
-            }
-        }
-    )
-}
-
-fn sort_pairs<K: Key, V: Item>(backend: &Target, case: &Case) -> Ours {
-    planned!(
-        backend,
-        case,
-        Config::sort_pairs(),
-        |plan, b| {
-            let (mut keys, mut values) = (b.output.view_mut::<K>(), b.second.view_mut::<V>());
-            match case.in_place {
-                true => plan.run_in_place(&mut keys, &mut values),
-                false => plan.run(&b.input.view(), &b.values.view(), &mut keys, &mut values),
-            }
-        },
-        {
-            let (mut keys, mut values) = (b.output.view_mut::<K>(), b.second.view_mut::<V>());
-            let marked = Marked::new(&case, &b.flags, &b.offsets);
-            match case.in_place {
-                true => plan.run_in_place(&mut keys, &mut values, marked.spans()),
-                false => plan.run(
-                    &b.input.view(),
-                    &b.values.view(),
-                    marked.spans(),
-                    &mut keys,
-                    &mut values,
-                ),
-            }
-        }
-    )
-}
-
-fn argsort<K: Key>(backend: &Target, case: &Case) -> Ours {
-    planned!(
-        backend,
-        case,
-        Config::argsort(),
-        |plan, b| {
-            let (mut keys, mut indices) = (b.output.view_mut::<K>(), b.second.view_mut::<u32>());
-            match case.in_place {
-                true => plan.run_in_place(&mut keys, &mut indices),
-                false => plan.run(&b.input.view(), &mut keys, &mut indices),
-            }
-        },
-        {
-            let (mut keys, mut indices) = (b.output.view_mut::<K>(), b.second.view_mut::<u32>());
-            let marked = Marked::new(&case, &b.flags, &b.offsets);
-            match case.in_place {
-                true => plan.run_in_place(&mut keys, marked.spans(), &mut indices),
-                false => plan.run(&b.input.view(), marked.spans(), &mut keys, &mut indices),
-            }
-        }
-    )
-}
-
-fn top_k<K: Key>(backend: &Target, case: &Case) -> Ours {
-    planned!(
-        backend,
-        case,
-        Config::argsort().descending().top(case.k),
-        |plan, b| plan.run(
-            &b.input.view::<K>(),
-            &mut b.output.view_mut(),
-            &mut b.second.view_mut::<u32>()
-        ),
-        {
-            let (mut keys, mut columns) = (b.output.view_mut::<K>(), b.second.view_mut::<u32>());
-            plan.run(&b.input.view(), Rows::packed(case.row_length()), &mut keys, &mut columns)
-        }
-    )
 }
 
 fn one_off(backend: Target, case: &Case) -> Ours {

@@ -1,96 +1,9 @@
-//! A case and its name: `[cpu-]PRIMITIVE/TYPE[+TYPE][-OPTION]...`. docs/performance.md lists the words.
+//! Reads a case from its name.
 
-use super::Result;
-use super::distribution::{Distribution, Lengths};
-use super::types::Type;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Primitive {
-    Scan,
-    Reduce,
-    Compact,
-    Unique,
-    RunLengths,
-    ReduceByKey,
-    Map,
-    Sort,
-    Argsort,
-    TopK,
-}
-
-/// Each primitive's name, and that of its segmented form.
-const PRIMITIVES: [(Primitive, &str, Option<&str>); 10] = [
-    (Primitive::Scan, "scan", Some("segscan")),
-    (Primitive::Reduce, "reduce", Some("segreduce")),
-    (Primitive::Compact, "compact", None),
-    (Primitive::Unique, "unique", None),
-    (Primitive::RunLengths, "run-lengths", None),
-    (Primitive::ReduceByKey, "reduce-by-key", None),
-    (Primitive::Map, "map", None),
-    (Primitive::Sort, "sort", Some("segsort")),
-    (Primitive::Argsort, "argsort", Some("segargsort")),
-    (Primitive::TopK, "topk", None),
-];
-
-/// How segments, or the items that a compaction keeps, are given.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Marks {
-    None,
-    /// Of this many bits each.
-    Flags(usize),
-    Offsets,
-    Rows,
-    Predicate,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Op {
-    Add,
-    Max,
-    ArgMax,
-    /// A sum, given as the user's own operator.
-    Custom,
-}
-
-/// What is timed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Timed {
-    /// A run of a plan.
-    Run,
-    /// A call that makes its own plan and hands its count to the host.
-    OneOff,
-    /// The host's part of a run.
-    Host,
-    /// Making a plan, running it once and waiting.
-    FirstRun,
-}
-
-#[derive(Clone, Debug)]
-pub struct Case {
-    pub name: String,
-    pub n: usize,
-    pub on_cpu: bool,
-    pub primitive: Primitive,
-    pub item: Type,
-    /// The values or indices of a sort, or the output of a widening scan.
-    pub other: Option<Type>,
-    pub distribution: Distribution,
-    pub run_length: usize,
-    pub marks: Marks,
-    pub lengths: Lengths,
-    pub percent: usize,
-    pub k: usize,
-    pub op: Op,
-    pub backward: bool,
-    pub exclusive: bool,
-    pub in_place: bool,
-    /// By how many items the inputs and the outputs are off their alignment.
-    pub shifts: [usize; 2],
-    pub portable: bool,
-    /// Whether the peer may be an algorithm composed of CUB calls and other kernels.
-    pub composed_peer: bool,
-    pub timed: Timed,
-}
+use super::{Case, Marks, Op, PRIMITIVES, Primitive, Timed, Yield};
+use crate::shared::Result;
+use crate::shared::distribution::{Distribution, Lengths};
+use crate::shared::types::Type;
 
 impl Case {
     pub fn parse(name: &str, n: usize) -> Result<Self> {
@@ -121,6 +34,7 @@ impl Case {
             percent: 50,
             k: 1,
             op: Op::Add,
+            yields: Yield::Kept,
             backward: false,
             exclusive: false,
             in_place: false,
@@ -155,6 +69,9 @@ impl Case {
             "max" => self.op = Op::Max,
             "argmax" => self.op = Op::ArgMax,
             "custom-op" => self.op = Op::Custom,
+            "partition" => self.yields = Yield::Partition,
+            "indices" => self.yields = Yield::Indices,
+            "find" => self.yields = Yield::First,
             "backward" => self.backward = true,
             "exclusive" => self.exclusive = true,
             "in-place" => self.in_place = true,
@@ -218,14 +135,25 @@ impl Case {
             Op::ArgMax => is(&[Reduce]) && !self.is_segmented(),
             Op::Custom => is(&[Scan]) && self.item == Type::U32 && self.other.is_none(),
         };
+        let by_flags = is(&[Compact]) && self.marks != Marks::Predicate;
+        let yield_fits = match self.yields {
+            Yield::Kept => true,
+            Yield::Partition => by_flags,
+            Yield::Indices => by_flags && self.item == Type::U32 && !self.backward,
+            Yield::First => self.marks == Marks::Predicate,
+        };
         let widens = is(&[Scan]) && self.other.is_some();
         let is_default = !self.backward && !self.exclusive && !self.is_segmented() && !widens;
         let has_one_off = is(&[Scan, Reduce, Compact, Sort, Argsort])
             && is_default
             && (self.op, self.in_place) == (Op::Add, self.sorts())
-            && self.marks != Marks::Predicate;
+            && self.marks != Marks::Predicate
+            && self.yields == Yield::Kept;
+        let longest = if self.marks == Marks::Rows { self.row_length() } else { self.n };
         let rules = [
             (marks_fit, "it does not take flags, segments or a predicate in this form"),
+            (yield_fits, "`partition` and `indices` go with flags, and `find` with a predicate"),
+            (!is(&[Argsort, TopK]) || self.other == Some(Type::U32), "its indices are u32"),
             (op_fits, "it does not take this operator"),
             (self.other.is_none() || is(&[Scan, Sort, Argsort, TopK]), "it takes one type"),
             (
@@ -238,60 +166,9 @@ impl Case {
             (self.timed != Timed::OneOff || has_one_off, "it has no one-off form"),
             (self.marks != Marks::Rows || self.row_length() > 0, "rows have one length"),
             (self.len() > 0, "n is too small"),
+            (self.k <= longest, "k is greater than the length"),
             (!self.is_segmented() || self.n <= u32::MAX as usize, "n is too large for its offsets"),
         ];
         rules.into_iter().find(|(holds, _)| !holds).map(|(_, reason)| reason)
-    }
-
-    /// The number of items: `n`, less any part of a row.
-    pub fn len(&self) -> usize {
-        self.n - self.n % self.row_length().max(1)
-    }
-
-    /// Zero unless the segments are rows.
-    pub fn row_length(&self) -> usize {
-        match (self.marks, self.lengths) {
-            (Marks::Rows, Lengths::Fixed(length)) => length,
-            _ => 0,
-        }
-    }
-
-    pub fn is_segmented(&self) -> bool {
-        self.marks != Marks::None && self.primitive != Primitive::Compact
-    }
-
-    pub fn sorts(&self) -> bool {
-        matches!(self.primitive, Primitive::Sort | Primitive::Argsort)
-    }
-
-    /// The predicate keeps the items below this.
-    pub fn threshold(&self) -> u32 {
-        u32::MAX / 100 * self.percent as u32
-    }
-
-    /// What a peer must compute, whatever the data and the size.
-    #[cfg(feature = "cuda")]
-    pub fn job(&self) -> String {
-        let primitive =
-            PRIMITIVES.iter().find(|entry| entry.0 == self.primitive).map(|entry| entry.1);
-        let mut job = format!("{} {}", primitive.unwrap_or_default(), self.item.name);
-        if let (Primitive::Scan | Primitive::Sort, Some(other)) = (self.primitive, self.other) {
-            job += &format!("+{}", other.name);
-        }
-        match self.marks {
-            Marks::None => {}
-            Marks::Flags(width) => job += &format!(" flags{width}"),
-            Marks::Predicate => job += " predicate",
-            Marks::Rows if !self.sorts() => job += " rows",
-            Marks::Offsets | Marks::Rows => job += " offsets",
-        }
-        let options = [
-            (self.op == Op::Max, " max"),
-            (self.op == Op::ArgMax, " argmax"),
-            (self.backward, " backward"),
-            (self.exclusive, " exclusive"),
-        ];
-        job.extend(options.iter().filter(|option| option.0).map(|option| option.1));
-        job
     }
 }
