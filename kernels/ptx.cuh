@@ -61,6 +61,59 @@ DEVICE void let_next_kernel_start() {
 DEVICE void prefetch_to_l2(const void* from, u32 bytes) {
 #if PARPRIM_TUNED
     const u64 first = (u64(from) + 15) & ~15ull, end = (u64(from) + bytes) & ~15ull;
-    if (first < end) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(u32(end - first)));
+    if (first < end)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first),
+                     "r"(u32(end - first)));
 #endif
 }
+
+// Starts to bring the line that holds one address into L2.
+DEVICE void prefetch_line(const void* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
+#if PARPRIM_TUNED
+// Bulk copies. Addresses and sizes are multiples of 16.
+
+DEVICE u32 shared_address(const void* pointer) { return u32(__cvta_generic_to_shared(pointer)); }
+
+// Orders this thread's ordinary writes to shared memory before later bulk copies.
+DEVICE void fence_before_bulk_copy() {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+// Each phase of the barrier ends after one `bulk_barrier_arrive` and the loads started before it.
+DEVICE void bulk_barrier_init(u64* barrier) {
+    asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(shared_address(barrier)) : "memory");
+    fence_before_bulk_copy();
+}
+
+DEVICE void bulk_barrier_arrive(u64* barrier) {
+    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
+}
+
+DEVICE void bulk_barrier_wait(u64* barrier, u32 parity) {
+    u32 done;
+    do {
+        asm volatile("{.reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], %2;"
+                     "selp.u32 %0, 1, 0, done;}"
+                     : "=r"(done)
+                     : "r"(shared_address(barrier)), "r"(parity)
+                     : "memory");
+    } while (!done);
+}
+
+DEVICE void bulk_load_start(void* to, const void* from, u32 bytes, u64* barrier) {
+    asm volatile("mbarrier.expect_tx.shared.b64 [%3], %2;"
+                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
+                 " [%0], [%1], %2, [%3];" ::"r"(shared_address(to)),
+                 "l"(from), "r"(bytes), "r"(shared_address(barrier))
+                 : "memory");
+}
+
+// Returns once the source has been read, so that the block may end.
+DEVICE void bulk_store_and_release(void* to, const void* from, u32 bytes) {
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+                 "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::"l"(to),
+                 "r"(shared_address(from)), "r"(bytes)
+                 : "memory");
+}
+#endif

@@ -1,1 +1,30 @@
-//! The scan family: scans, reductions, compactions and runs.
+//! The scan family: scans, reductions, compactions and runs. `docs/scan.md` explains the method.
+
+mod compact;
+mod find;
+mod marks;
+mod operation;
+mod pipeline;
+mod prefix;
+mod reduce;
+mod scratch;
+mod shape;
+
+pub use compact::Compactor;
+pub use find::Finder;
+pub use prefix::Scanner;
+pub use reduce::Reducer;
+
+/// The methods of [`Engine`](crate::engine::Engine) that an engine leaves to its pipeline.
+macro_rules! pipeline_scratch {
+    () => {
+        fn scratch_bytes(&self) -> usize {
+            self.0.scratch().bytes()
+        }
+
+        fn soil(&mut self, _: &Cuda) -> Result<()> {
+            self.0.scratch_mut().soil()
+        }
+    };
+}
+use pipeline_scratch;

@@ -1,0 +1,4 @@
+// Compaction, partition and the indices of set flags, for items of any size.
+#include "scan/compact.cuh"
+
+COMPACT_KERNEL(compact_by_flags, ByFlags)

@@ -1,0 +1,117 @@
+// What a reduction makes of its items. A fold has:
+//
+//   op                  combines two values
+//   padding()           an item that changes no value
+//   open(index)         the value of no items, for a segment that starts at `index`
+//   add(op, value, pack, index)
+//   lift(item, index)   the value of one item
+//   park, parked        keep a value at a position of the frame, in place of its item
+//   emit, emit_empty    write a segment's result
+#pragma once
+#include "scan/operators.cuh"
+
+// The items combined by an operator.
+template <class T, class Op> struct Combination {
+    using Item = T;
+    using Value = T;
+
+    Op op;
+    T identity;
+    T* output;
+
+    DEVICE explicit Combination(const WithOperands<ReduceArgs, T>& params)
+        : op(params.pass), identity(params.identity.get()),
+          output(reinterpret_cast<T*>(params.args.output)) {}
+
+    DEVICE T padding() const { return identity; }
+    DEVICE T open(u64) const { return identity; }
+    DEVICE T lift(const T& item, u64) const { return item; }
+
+    template <class Same>
+    DEVICE T add(const Same& op, const T& value, const Pack<T>& pack, u64) const {
+        return fold_pack(op, value, pack);
+    }
+
+    DEVICE void park(u32 at, const T& value) const { shared_at<T>(0)[at] = value; }
+    DEVICE T parked(u32 at, u64) const { return shared_at<T>(0)[at]; }
+
+    DEVICE void emit(u64 segment, const T& value) const { output[segment] = value; }
+    DEVICE void emit_empty(u64 segment) const { output[segment] = identity; }
+};
+
+// The first key of the greatest rank, and its index. A key's rank is its bits with those of the
+// first mask flipped, and those of the second too if its sign bit is set.
+template <class T> struct FirstExtreme {
+    using Item = T;
+
+    // Padding has rank zero, and only a greater rank replaces the segment's start as the index.
+    struct Value {
+        u64 start, index;
+        T rank;
+    };
+
+    struct Greater : Operator {
+        DEVICE Value operator()(const Value& a, const Value& b) const {
+            return {a.start, b.rank > a.rank ? b.index : a.index, T(max(a.rank, b.rank))};
+        }
+    };
+
+    Greater op;
+    T flip, flip_if_negative;
+    const ReduceArgs& args;
+    u16* parked_indices;
+
+    DEVICE explicit FirstExtreme(const WithOperands<ReduceArgs, T>& params)
+        : flip(T(params.pass.operation.masks[0])),
+          flip_if_negative(T(params.pass.operation.masks[1])), args(params.args),
+          parked_indices(shared_at<u16>(params.pass.layout.parked_at)) {}
+
+    DEVICE T padding() const { return key_of(0); }
+    DEVICE Value open(u64 index) const { return {index, index, 0}; }
+    DEVICE Value lift(T key, u64 index) const { return {index, index, T(unfold(key) ^ flip)}; }
+
+    // Keeps the wide index out of the loop over items.
+    DEVICE Value add(Greater, const Value& value, const Pack<T>& pack, u64 index) const {
+        Value best = lift(pack.items[0], 0);
+#pragma unroll
+        for (u32 i = 1; i < Pack<T>::ITEMS; i++) best = op(best, lift(pack.items[i], i));
+        best.index = index + u32(best.index);
+        return op(value, best);
+    }
+
+    // Only for a value whose segment starts within the frame.
+    DEVICE void park(u32 at, const Value& value) const {
+        shared_at<T>(0)[at] = value.rank;
+        parked_indices[at] = u16(value.index - value.start);
+    }
+
+    DEVICE Value parked(u32 at, u64 start) const {
+        return {start, start + parked_indices[at], shared_at<T>(0)[at]};
+    }
+
+    DEVICE void emit(u64 segment, const Value& value) const {
+        write(segment, value.index - value.start, key_of(value.rank));
+    }
+
+    DEVICE void emit_empty(u64 segment) const { write(segment, ~0ull, 0); }
+
+private:
+    // Its own inverse, since the mask spares the sign bit.
+    DEVICE T unfold(T bits) const {
+        return bits ^ (flip_if_negative & (0 - (bits >> (8 * sizeof(T) - 1))));
+    }
+
+    DEVICE T key_of(T rank) const { return unfold(rank ^ flip); }
+
+    DEVICE void write(u64 segment, u64 index, T key) const {
+        args.indices[segment] = index;
+        reinterpret_cast<T*>(args.output)[segment] = key;
+    }
+};
+
+// `body` is `reduce` or `segmented_reduce`, and the fold's type follows it.
+#define REDUCE_KERNEL(name, body, ...)                                                             \
+    OPERATOR_KERNEL(__VA_ARGS__::Item)                                                             \
+    name(const __grid_constant__ WithOperands<ReduceArgs, __VA_ARGS__::Item> params) {             \
+        body(params.pass, params.args, __VA_ARGS__(params));                                       \
+    }

@@ -1,0 +1,108 @@
+// Segments given by offsets.
+//
+// Items and offsets are merged into one sequence, each offset just before the item that it names,
+// and tiles cut that sequence evenly. So a tile's work is the same for any shape of segments.
+// Nothing here trusts the offsets: junk gives tiles that lie within the buffers, and a fault.
+#pragma once
+#include "scan/tile.cuh"
+
+DEVICE u64 offset_at(const Marks& marks, u64 index) {
+    return marks.bits == 64 ? __ldg(reinterpret_cast<const u64*>(marks.data) + index)
+                            : __ldg(reinterpret_cast<const u32*>(marks.data) + index);
+}
+
+// The merged sequence, cut into tiles for frames of a given size.
+struct Merge {
+    const Marks& marks;
+    u64 len;
+    u32 frame;
+
+    // Leaves room to align the frame, with at least one position of padding before the items.
+    DEVICE u32 tile_size() const { return frame - FRAME_ALIGNMENT; }
+
+    DEVICE u32 tiles() const { return u32(div_ceil(len + marks.offset_count, u64(tile_size()))); }
+
+    DEVICE u64 start_of(u32 tile) const {
+        return min(u64(tile) * tile_size(), len + marks.offset_count);
+    }
+
+    // How many offsets come before `tile`. A whole warp searches, with 32 probes a step.
+    DEVICE u64 split(u32 tile) const {
+        const u64 start = start_of(tile);
+        u64 low = start - min(start, len), high = min(start, marks.offset_count);
+        while (low < high) {
+            const u64 step = div_ceil(high - low, u64(WARP));
+            const u64 probe = low + (lane_id() + 1) * step - 1;
+            const bool before = probe < high && offset_at(marks, probe) < start - probe;
+            low += __popc(__ballot_sync(ALL_LANES, before)) * step;
+            high = min(high, low + step - 1);
+        }
+        return low;
+    }
+
+    // Tile `index`, given its split and the next.
+    DEVICE Tile tile(u32 index, u64 split, u64 next_split) const {
+        const u64 start = start_of(index), size = start_of(index + 1) - start;
+        const u64 first_item = start - split, offsets = next_split - split;
+        if (offsets > size) {
+            if (lane_id() == 0) report_fault(marks.fault, FAULT_BAD_OFFSETS);
+            return {};
+        }
+        const u32 begin = u32(first_item - 1) % FRAME_ALIGNMENT + 1;
+        return {first_item - begin, begin, begin + u32(size - offsets), split, u32(offsets)};
+    }
+
+    DEVICE Tile listed_tile(u32 index) const {
+        return tile(index, marks.splits[index], marks.splits[index + 1]);
+    }
+
+    // The whole block calls this.
+    DEVICE Tile find_tile(u32 index) const {
+        if (marks.splits) return listed_tile(index);
+        __shared__ u64 splits[2];
+        if (warp_id() < 2) {
+            const u64 found = split(index + warp_id());
+            if (lane_id() == 0) splits[warp_id()] = found;
+        }
+        __syncthreads();
+        return tile(index, splits[0], splits[1]);
+    }
+};
+
+// Calls `visit(i, position, repeats)` for the tile's `i`th offset, on some thread of the block.
+// `repeats` says that it equals the one before. Bad offsets are reported and left out.
+template <class Visit>
+DEVICE void for_each_offset(const Marks& marks, const Tile& tile, Visit visit) {
+    struct Pair {
+        u64 previous, offset;
+    };
+    bool bad = false;
+    in_batches<4>(
+        threadIdx.x, tile.offsets, blockDim.x,
+        [&](u32 i) {
+            const u64 index = tile.first_offset + i;
+            return Pair{offset_at(marks, index - (index > 0)), offset_at(marks, index)};
+        },
+        [&](u32 i, const Pair& pair) {
+            const u64 past_begin = pair.offset - (tile.origin + tile.begin);
+            if (pair.previous <= pair.offset && past_begin <= tile.end - tile.begin) {
+                visit(i, tile.begin + u32(past_begin), pair.previous == pair.offset);
+            } else {
+                bad = true;
+            }
+        });
+    if (bad) report_fault(marks.fault, FAULT_BAD_OFFSETS);
+}
+
+// The part of a tile that lies between the first offset and the last.
+DEVICE Tile within_offsets(const Marks& marks, Tile tile) {
+    const auto position = [&](u64 index) {
+        const u64 first = tile.origin + tile.begin, end = tile.origin + tile.end;
+        return u32(min(max(offset_at(marks, index), first), end) - tile.origin);
+    };
+    if (tile.first_offset == 0) tile.begin = position(0);
+    if (tile.first_offset + tile.offsets == marks.offset_count) {
+        tile.end = position(marks.offset_count - 1);
+    }
+    return tile;
+}

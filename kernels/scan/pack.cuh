@@ -1,0 +1,99 @@
+// The units in which a thread reads and writes items: packs in shared memory, words between lanes.
+#pragma once
+#include "abi/scan.cuh"
+#include "common.cuh"
+
+using Vector = uint4;
+
+// The part of the block's dynamic shared memory that starts at byte `at`.
+template <class T> DEVICE T* shared_at(u32 at) {
+    extern __shared__ __align__(128) u8 dynamic_shared[];
+    return reinterpret_cast<T*>(dynamic_shared + at);
+}
+
+// A word whose low `count` bits are set. `count` may be 32 or more.
+DEVICE u32 low_bits(u32 count) { return __funnelshift_lc(~0u, 0, count); }
+
+// As many items as fill a vector exactly, or else one.
+template <class T> struct Pack {
+    static constexpr bool IS_VECTOR = VECTOR_BYTES % sizeof(T) == 0;
+    static constexpr u32 ITEMS = IS_VECTOR ? VECTOR_BYTES / sizeof(T) : 1;
+
+    T items[ITEMS];
+
+    static DEVICE Pack load(const T* from, bool reversed = false) {
+        if constexpr (IS_VECTOR) {
+            return bit_cast<Pack>(reverse_if(reversed, *reinterpret_cast<const Vector*>(from)));
+        } else {
+            return {{*from}};
+        }
+    }
+
+    DEVICE void store(T* to, bool reversed = false) const {
+        if constexpr (IS_VECTOR) {
+            *reinterpret_cast<Vector*>(to) = reverse_if(reversed, bit_cast<Vector>(*this));
+        } else {
+            *to = items[0];
+        }
+    }
+
+private:
+    // One byte permutation a word does either direction, which saves compiling each loop twice.
+    static DEVICE Vector reverse_if(bool reversed, Vector v) {
+        if constexpr (ITEMS == 1) {
+            return v;
+        } else if constexpr (ITEMS == 2) {
+            return reversed ? Vector{v.z, v.w, v.x, v.y} : v;
+        } else if constexpr (ITEMS == 4) {
+            return reversed ? Vector{v.w, v.z, v.y, v.x} : v;
+        } else {
+            const u32 order = !reversed ? 0x3210 : sizeof(T) == 1 ? 0x4567 : 0x5476;
+            return {__byte_perm(v.x, v.w, order), __byte_perm(v.y, v.z, order),
+                    __byte_perm(v.z, v.y, order), __byte_perm(v.w, v.x, order)};
+        }
+    }
+};
+
+// The bytes of any value, as the words that shuffles and the look-back move.
+template <class T> struct Words {
+    static constexpr u32 COUNT = (sizeof(T) + 3) / 4;
+
+    u32 words[COUNT];
+
+    static DEVICE Words of(const T& value) {
+        Words result{};
+        memcpy(result.words, &value, sizeof(T));
+        return result;
+    }
+
+    DEVICE T value() const {
+        T result;
+        memcpy(&result, words, sizeof(T));
+        return result;
+    }
+};
+
+// The `value` of lane `source`, modulo the warp's size.
+template <class T> DEVICE T shuffle(const T& value, u32 source) {
+    Words<T> moved = Words<T>::of(value);
+#pragma unroll
+    for (u32& word : moved.words) word = __shfl_sync(ALL_LANES, word, source);
+    return moved.value();
+}
+
+// Calls `use(i, load(i))` for each `i` of `first, first + step, ..` that is in `0..end`, with
+// BATCH loads in flight at once. Spare loads repeat the last, which costs less than a branch.
+template <u32 BATCH, class Load, class Use>
+DEVICE void in_batches(i32 first, u32 end, u32 step, Load load, Use use) {
+    if (end == 0) return;
+#pragma unroll 1
+    for (i32 start = first; start < i32(end); start += BATCH * step) {
+        decltype(load(0u)) loaded[BATCH];
+#pragma unroll
+        for (u32 k = 0, i = start; k < BATCH; k++, i += step) loaded[k] = load(min(i, end - 1));
+#pragma unroll
+        for (u32 k = 0, i = start; k < BATCH; k++, i += step) {
+            if (i < end) use(i, loaded[k]);
+        }
+    }
+}

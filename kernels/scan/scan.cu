@@ -1,0 +1,13 @@
+// Whole scans. Sums of 32 bits have kernels of their own, which are quicker on small inputs.
+#include "scan/scan.cuh"
+
+SCAN_KERNEL(any_8, u8, BuiltIn<u8>, WHOLE)
+SCAN_KERNEL(any_16, u16, BuiltIn<u16>, WHOLE)
+SCAN_KERNEL(any_32, u32, BuiltIn<u32>, WHOLE)
+SCAN_KERNEL(any_64, u64, BuiltIn<u64>, WHOLE)
+
+SCAN_KERNEL(sum_32, u32, Sum<u32>, WHOLE)
+SCAN_KERNEL(float_sum_32, u32, FloatSum<u32>, WHOLE)
+
+SCAN_KERNEL(widening_32, u32, Sum<u32>, WIDENING)
+SCAN_KERNEL(widening_64, u64, Sum<u64>, WIDENING)

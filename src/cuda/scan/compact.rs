@@ -1,0 +1,162 @@
+//! An output for each marked item: compaction, filters, flag indices, unique and run lengths.
+
+use std::alloc::Layout;
+
+use super::pipeline::Pipeline;
+use super::shape::{Body, TALLY_WORDS, Work, carry_words};
+use crate::cuda::abi::scan::{CompactArgs, MOST_STAGED_BYTES, Marks, VECTOR_BYTES};
+use crate::cuda::kernel::{Kernel, modules};
+use crate::engine::{Engine, Job, Length};
+use crate::primitive::{Compact, Filter, FlagIndices, RunLengths, Unique};
+use crate::{Cuda, Index, Item, Key, Result, Unary, View, ViewMut};
+
+pub struct Compactor(Pipeline<CompactArgs>);
+
+impl Compactor {
+    fn by_flags(gpu: &Cuda, item_bytes: usize, backward: bool, capacity: usize) -> Result<Self> {
+        let kernel = Kernel::load(gpu, &modules::COMPACT, "compact_by_flags")?;
+        let pipeline = Pipeline::new(gpu, kernel, Work::new(Body::Compact, item_bytes), capacity)?;
+        Ok(Self(pipeline.backward(backward)))
+    }
+
+    fn of_runs(gpu: &Cuda, key_bytes: usize, capacity: usize) -> Result<Self> {
+        let carry_words = TALLY_WORDS + carry_words(Layout::new::<u64>());
+        let work = Work { carry_words, writes_keys: true, ..Work::new(Body::Runs, key_bytes) };
+        Ok(Self(Pipeline::new(gpu, Kernel::load(gpu, &modules::RUNS, "runs")?, work, capacity)?))
+    }
+}
+
+impl CompactArgs {
+    fn moving<T: Item>(
+        input: View<Cuda, T>,
+        kept: ViewMut<Cuda, T>,
+        rejected: Option<ViewMut<Cuda, T>>,
+        count: ViewMut<Cuda, u64>,
+    ) -> Self {
+        let (kept, rejected) = (kept.address(), rejected.map_or(0, |rejected| rejected.address()));
+        let all =
+            input.address() | kept | rejected | size_of::<T>() as u64 | u64::from(VECTOR_BYTES);
+        let piece_bytes = 1 << all.trailing_zeros();
+        Self { kept, rejected, count: count.address(), piece_bytes, ..Self::default() }
+    }
+}
+
+impl<T: Item> Engine<Cuda, Compact<T>> for Compactor {
+    fn new(gpu: &Cuda, job: &Compact<T>, _: bool, capacity: usize) -> Result<Self> {
+        Self::by_flags(gpu, size_of::<T>(), job.backward, capacity)
+    }
+
+    super::pipeline_scratch!();
+
+    fn run(
+        &mut self,
+        gpu: &Cuda,
+        _: &Compact<T>,
+        len: Length<Cuda>,
+        args: <Compact<T> as Job<Cuda>>::Args<'_>,
+    ) -> Result<()> {
+        let outputs = CompactArgs::moving(args.input, args.kept, args.rejected, args.count);
+        // SAFETY: the kernel is this job's, and the arguments are checked.
+        unsafe { self.0.run(gpu, len, args.input.address(), Marks::flags(args.flags), outputs) }
+    }
+}
+
+impl<T: Item, F: Unary<Cuda, T, bool>> Engine<Cuda, Filter<T, F>> for Compactor {
+    fn new(gpu: &Cuda, job: &Filter<T, F>, _: bool, capacity: usize) -> Result<Self> {
+        let definition = "COMPACT_KERNEL(run, ByPredicate<Snippet::Item, Snippet>)";
+        let [kernel] = job.predicate.code().function().kernels(
+            gpu,
+            "scan/compact.cuh",
+            definition,
+            ["run"],
+        )?;
+        let staged = size_of::<T>() <= MOST_STAGED_BYTES as usize;
+        let frame_bytes = if staged { size_of::<T>() as u32 } else { 0 };
+        let work = Work { frame_bytes, ..Work::new(Body::Filter, size_of::<T>()) };
+        Ok(Self(Pipeline::new(gpu, kernel, work, capacity)?))
+    }
+
+    super::pipeline_scratch!();
+
+    fn run(
+        &mut self,
+        gpu: &Cuda,
+        _: &Filter<T, F>,
+        len: Length<Cuda>,
+        args: <Filter<T, F> as Job<Cuda>>::Args<'_>,
+    ) -> Result<()> {
+        let outputs = CompactArgs::moving(args.input, args.kept, args.rejected, args.count);
+        // SAFETY: the kernel is this job's, and the arguments are checked.
+        unsafe { self.0.run(gpu, len, args.input.address(), Marks::default(), outputs) }
+    }
+}
+
+impl<I: Index> Engine<Cuda, FlagIndices<I>> for Compactor {
+    fn new(gpu: &Cuda, _: &FlagIndices<I>, _: bool, capacity: usize) -> Result<Self> {
+        Self::by_flags(gpu, 0, false, capacity)
+    }
+
+    super::pipeline_scratch!();
+
+    fn run(
+        &mut self,
+        gpu: &Cuda,
+        _: &FlagIndices<I>,
+        len: Length<Cuda>,
+        args: <FlagIndices<I> as Job<Cuda>>::Args<'_>,
+    ) -> Result<()> {
+        let outputs = CompactArgs {
+            indices: args.indices.address(),
+            index_bytes: size_of::<I>() as u32,
+            count: args.count.address(),
+            ..Default::default()
+        };
+        // SAFETY: the kernel is this job's, and the arguments are checked.
+        unsafe { self.0.run(gpu, len, 0, Marks::flags(args.flags), outputs) }
+    }
+}
+
+impl<K: Key> Engine<Cuda, Unique<K>> for Compactor {
+    fn new(gpu: &Cuda, _: &Unique<K>, _: bool, capacity: usize) -> Result<Self> {
+        Self::of_runs(gpu, size_of::<K>(), capacity)
+    }
+
+    super::pipeline_scratch!();
+
+    fn run(
+        &mut self,
+        gpu: &Cuda,
+        _: &Unique<K>,
+        len: Length<Cuda>,
+        args: <Unique<K> as Job<Cuda>>::Args<'_>,
+    ) -> Result<()> {
+        let outputs = CompactArgs::moving(args.keys, args.unique, None, args.count);
+        // SAFETY: the kernel is this job's, and the arguments are checked.
+        unsafe { self.0.run(gpu, len, 0, Marks::keys(args.keys), outputs) }
+    }
+}
+
+impl<K: Key, I: Index> Engine<Cuda, RunLengths<K, I>> for Compactor {
+    fn new(gpu: &Cuda, _: &RunLengths<K, I>, _: bool, capacity: usize) -> Result<Self> {
+        Self::of_runs(gpu, size_of::<K>(), capacity)
+    }
+
+    super::pipeline_scratch!();
+
+    fn run(
+        &mut self,
+        gpu: &Cuda,
+        _: &RunLengths<K, I>,
+        len: Length<Cuda>,
+        args: <RunLengths<K, I> as Job<Cuda>>::Args<'_>,
+    ) -> Result<()> {
+        let runs = args.runs;
+        let outputs = CompactArgs {
+            lengths: args.lengths.address(),
+            index_bytes: size_of::<I>() as u32,
+            ..CompactArgs::moving(runs.keys, runs.unique, None, runs.count)
+        };
+        // SAFETY: the kernel is this job's, and the arguments are checked.
+        unsafe { self.0.run(gpu, len, 0, Marks::keys(runs.keys), outputs) }
+    }
+}

@@ -1,0 +1,48 @@
+//! The memory in which the tiles of a run meet: counters, posted carries, and splits.
+
+use crate::cuda::abi::scan as abi;
+use crate::cuda::memory::Memory;
+use crate::{Cuda, Error, Result};
+
+/// The counters have a cache line of their own, because every block of a run updates them.
+const WORDS_AT: usize = 128;
+
+pub struct Scratch {
+    memory: Memory,
+    word_count: u32,
+}
+
+impl Scratch {
+    pub fn new(gpu: &Cuda, words: u64, splits: u64) -> Result<Self> {
+        let bytes =
+            (words.saturating_add(splits) as usize).saturating_mul(8).saturating_add(WORDS_AT);
+        // The tags of 2^31 runs are distinct, and every word must be refreshed in half as many.
+        if words > 1 << 30 {
+            return Err(Error::OutOfMemory { bytes });
+        }
+        let mut memory = Memory::scratch(gpu, bytes)?;
+        memory.set(0..bytes, 0)?;
+        Ok(Self { memory, word_count: words as u32 })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.memory.bytes()
+    }
+
+    pub fn abi(&self) -> abi::Scratch {
+        let counters = self.memory.address();
+        abi::Scratch { counters, words: counters + WORDS_AT as u64, word_count: self.word_count }
+    }
+
+    pub fn splits_address(&self) -> u64 {
+        self.abi().words + 8 * u64::from(self.word_count)
+    }
+
+    /// Leaves junk under the tag of a long past run, and an epoch that wraps in the second run.
+    pub fn soil(&mut self) -> Result<()> {
+        const EPOCH_AT: usize = std::mem::offset_of!(abi::Counters, ticket) + 4;
+        self.memory.set(WORDS_AT..self.bytes(), 0xa5)?;
+        self.memory.set(EPOCH_AT..EPOCH_AT + 4, 0xff)?;
+        self.memory.set(EPOCH_AT..EPOCH_AT + 1, 0xfc)
+    }
+}
