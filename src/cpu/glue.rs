@@ -1,33 +1,55 @@
-//! TEMPORARY: not written yet.
-#![allow(unused_variables)]
-use crate::engine::Length;
-use crate::{Element, Index, Item, Result, View, ViewMut};
+//! Filling, copying and reordering.
 
-impl crate::glue::GlueEngine for crate::Cpu {
-    fn run_fill<T: Item>(
-        &self,
-        len: Length<Self>,
-        value: T,
-        output: ViewMut<Self, T>,
-    ) -> Result<()> {
-        Err(crate::Error::Driver { call: "glue", name: "not written yet".into(), code: -1 })
+use super::simd::vectorized;
+use super::tiles::{self, HEAVY, LIGHT};
+use super::{marks, random};
+use crate::engine::Length;
+use crate::glue::GlueEngine;
+use crate::{Cpu, Element, Error, Index, Item, Result, View, ViewMut};
+
+/// The indices of the run, if they are all below `limit`.
+fn checked<'a, I: Index>(len: Length<Cpu>, indices: View<'a, Cpu, I>, limit: usize) -> Result<&'a [I]> {
+    let indices = &indices.as_slice()[..len.get()];
+    let within = indices.is_empty()
+        || tiles::all::<I>(indices.len(), &|range| {
+            let indices = indices[range].iter().copied();
+            vectorized!(_ => indices.fold(I::zeroed(), Ord::max)).into() < limit as u64
+        });
+    if within { Ok(indices) } else { Err(Error::BadIndex) }
+}
+
+#[inline(always)]
+fn position<I: Index>(index: I) -> usize {
+    index.into() as usize
+}
+
+impl GlueEngine for Cpu {
+    fn run_fill<T: Item>(&self, len: Length<Self>, value: T, output: ViewMut<Self, T>) -> Result<()> {
+        tiles::for_chunks(&mut output.into_slice()[..len.get()], LIGHT, &|_, tile| tile.fill(value));
+        Ok(())
     }
-    fn run_iota<I: Index>(
-        &self,
-        len: Length<Self>,
-        start: I,
-        output: ViewMut<Self, I>,
-    ) -> Result<()> {
-        Err(crate::Error::Driver { call: "glue", name: "not written yet".into(), code: -1 })
+
+    fn run_iota<I: Index>(&self, len: Length<Self>, start: I, output: ViewMut<Self, I>) -> Result<()> {
+        tiles::for_chunks(&mut output.into_slice()[..len.get()], LIGHT, &|range, tile| {
+            let first = start.into().wrapping_add(range.start as u64);
+            vectorized!(_ => for (at, index) in tile.iter_mut().enumerate() {
+                *index = I::truncate(first.wrapping_add(at as u64));
+            });
+        });
+        Ok(())
     }
+
     fn run_copy<T: Item>(
         &self,
         len: Length<Self>,
         input: View<Self, T>,
         output: ViewMut<Self, T>,
     ) -> Result<()> {
-        Err(crate::Error::Driver { call: "glue", name: "not written yet".into(), code: -1 })
+        let (input, output) = (input.as_slice(), &mut output.into_slice()[..len.get()]);
+        tiles::for_chunks(output, LIGHT, &|range, tile| tile.copy_from_slice(&input[range]));
+        Ok(())
     }
+
     fn run_gather<T: Item, I: Index>(
         &self,
         len: Length<Self>,
@@ -35,8 +57,17 @@ impl crate::glue::GlueEngine for crate::Cpu {
         indices: View<Self, I>,
         output: ViewMut<Self, T>,
     ) -> Result<()> {
-        Err(crate::Error::Driver { call: "glue", name: "not written yet".into(), code: -1 })
+        let (indices, table) = (checked(len, indices, table.len())?, table.as_slice());
+        tiles::for_chunks(&mut output.into_slice()[..indices.len()], HEAVY, &|range, tile| {
+            for (item, &index) in tile.iter_mut().zip(&indices[range]) {
+                *item = table[position(index)];
+            }
+        });
+        Ok(())
     }
+
+    /// Each worker owns a part of the table and picks out the indices into it, so that no item is
+    /// torn and the last of a repeated index wins on any number of threads.
     fn run_scatter<T: Item, I: Index>(
         &self,
         len: Length<Self>,
@@ -44,8 +75,24 @@ impl crate::glue::GlueEngine for crate::Cpu {
         indices: View<Self, I>,
         table: ViewMut<Self, T>,
     ) -> Result<()> {
-        Err(crate::Error::Driver { call: "glue", name: "not written yet".into(), code: -1 })
+        const WORDS: usize = 16;
+        let indices = checked(len, indices, table.len())?;
+        let (input, table) = (input.as_slice(), table.into_slice());
+        let workers = tiles::workers(indices.len() / (LIGHT * tiles::MOST_ITEMS));
+        if workers == 1 {
+            indices.iter().zip(input).for_each(|(&index, &item)| table[position(index)] = item);
+            return Ok(());
+        }
+        tiles::for_shares(table, workers, &|owned, part| {
+            for (indices, input) in indices.chunks(64 * WORDS).zip(input.chunks(64 * WORDS)) {
+                let (mut mask, start, len) = ([0; WORDS], owned.start, owned.len());
+                marks::test(indices, &mut mask, move |index| position(index).wrapping_sub(start) < len);
+                marks::for_each(&mask, |at| part[position(indices[at]) - start] = input[at]);
+            }
+        });
+        Ok(())
     }
+
     fn run_random<T: Element>(
         &self,
         len: Length<Self>,
@@ -53,6 +100,8 @@ impl crate::glue::GlueEngine for crate::Cpu {
         counter: u128,
         output: ViewMut<Self, T>,
     ) -> Result<()> {
-        Err(crate::Error::Driver { call: "glue", name: "not written yet".into(), code: -1 })
+        let output = bytemuck::cast_slice_mut(&mut output.into_slice()[..len.get()]);
+        random::fill(seed, counter, T::TYPE, output);
+        Ok(())
     }
 }

@@ -46,6 +46,13 @@ impl<'a, T: Copy> ViewMut<'a, Cpu, T> {
     }
 }
 
+impl ViewMut<'_, Cpu, u64> {
+    /// Writes a count to its slot.
+    pub(crate) fn put(self, count: usize) {
+        self.into_slice()[0] = count as u64;
+    }
+}
+
 impl Length<'_, Cpu> {
     pub(crate) fn get(&self) -> usize {
         self.count.map_or(self.most, |count| count.as_slice()[0].min(self.most as u64) as usize)

@@ -1,10 +1,33 @@
 //! The back end that runs on the host's cores.
 
+mod arg_extreme;
+mod cache;
+mod compact;
+mod compress;
+mod cuts;
+mod filter;
+mod fold;
 mod glue;
+mod lanes;
+mod map;
+mod marks;
 mod memory;
+mod order;
+mod random;
+mod reduce;
+mod runs;
+mod scan;
+mod segments;
+mod shared;
+mod simd;
+mod stateless;
+#[cfg(test)]
+mod tests;
+mod tiles;
 
 use bytemuck::NoUninit;
 
+use self::stateless::Stateless;
 use crate::check::same_length;
 use crate::engine::{Device, Engines};
 use crate::op::{BuiltIn, Operator};
@@ -74,18 +97,18 @@ impl Device for Cpu {
 }
 
 impl Engines<Self> for Cpu {
-    type Scan<T: Item + Into<U>, U: Item, O: Operator<Self, U>> = Pending;
-    type Reduce<T: Item, O: Operator<Self, T>> = Pending;
-    type ArgExtreme<K: Key> = Pending;
-    type Compact<T: Item> = Pending;
-    type FlagIndices<I: Index> = Pending;
-    type Unique<K: Key> = Pending;
-    type RunLengths<K: Key, I: Index> = Pending;
-    type ReduceByKey<K: Key, T: Item, O: Operator<Self, T>> = Pending;
-    type Filter<T: Item, F: Unary<Self, T, bool>> = Pending;
-    type Find<T: Item, F: Unary<Self, T, bool>> = Pending;
-    type Map<T: Item, U: Item, F: Unary<Self, T, U>> = Pending;
-    type Zip<T: Item, V: Item, U: Item, F: Binary<Self, T, V, U>> = Pending;
+    type Scan<T: Item + Into<U>, U: Item, O: Operator<Self, U>> = Stateless;
+    type Reduce<T: Item, O: Operator<Self, T>> = Stateless;
+    type ArgExtreme<K: Key> = Stateless;
+    type Compact<T: Item> = Stateless;
+    type FlagIndices<I: Index> = Stateless;
+    type Unique<K: Key> = Stateless;
+    type RunLengths<K: Key, I: Index> = Stateless;
+    type ReduceByKey<K: Key, T: Item, O: Operator<Self, T>> = Stateless;
+    type Filter<T: Item, F: Unary<Self, T, bool>> = Stateless;
+    type Find<T: Item, F: Unary<Self, T, bool>> = Stateless;
+    type Map<T: Item, U: Item, F: Unary<Self, T, U>> = Stateless;
+    type Zip<T: Item, V: Item, U: Item, F: Binary<Self, T, V, U>> = Stateless;
     type Sort<K: Key, P: Payload> = Pending;
     type TopK<K: Key, P: Payload> = Pending;
 }

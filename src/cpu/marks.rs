@@ -1,0 +1,193 @@
+//! Flags, runs of keys and the starts of segments, all as one bit for each item of a tile.
+
+use std::ops::Range;
+
+use fearless_simd::{prelude::*, u8x64};
+
+use super::cuts::Cuts;
+use super::simd::vectorized;
+use super::tiles::MOST_ITEMS;
+use crate::element::Word;
+use crate::flags::Format;
+use crate::view::Words;
+use crate::{Cpu, Flags, Result, Segments};
+
+/// Room for the bits of any tile. Bit `i % 64` of word `i / 64` is that of the tile's item `i`.
+pub type Mask = [u64; MOST_ITEMS / 64];
+pub const EMPTY: Mask = [0; _];
+
+/// Where the bits come from.
+pub enum Marks<'a> {
+    Flags(Format<'a, Cpu>),
+    /// Marks each key that differs from the one before. The first is not marked.
+    Changes(Words<'a, Cpu>),
+    /// Marks the first item of each segment. There must be no padding.
+    Starts(Cuts<'a>),
+}
+
+/// Segments in the two forms that are worked on.
+pub enum Layout<'a> {
+    Cuts(Cuts<'a>),
+    Heads(Marks<'a>),
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(segments: Option<Segments<'a, Cpu>>, len: usize) -> Result<Self> {
+        Ok(match segments {
+            None => Self::Cuts(Cuts::whole(len)),
+            Some(Segments::Spans(spans)) => Self::Cuts(Cuts::new(spans, len)?),
+            Some(Segments::Flags(flags)) => Self::Heads(flags.into()),
+            Some(Segments::Runs(runs)) => Self::Heads(Marks::Changes(runs.0)),
+        })
+    }
+}
+
+impl<'a> From<Flags<'a, Cpu>> for Marks<'a> {
+    fn from(flags: Flags<'a, Cpu>) -> Self {
+        Self::Flags(flags.0)
+    }
+}
+
+impl Marks<'_> {
+    /// Sets the words of `mask` that `range` reaches, with zeros past its end.
+    pub fn fill(&self, range: Range<usize>, mask: &mut [u64]) {
+        let mask = &mut mask[..range.len().div_ceil(64)];
+        if range.is_empty() {
+            return;
+        }
+        match self {
+            Self::Flags(Format::U32(flags)) => test(&flags.as_slice()[range], mask, |f| f != 0),
+            Self::Flags(Format::U8(flags)) => test(&flags.as_slice()[range], mask, |f| f != 0),
+            Self::Flags(Format::Bits { bytes, offset, .. }) => {
+                realign(bytes.as_slice(), offset + range.start, range.len(), mask);
+            }
+            Self::Changes(Words::U8(keys)) => changes(keys.as_slice(), range, mask),
+            Self::Changes(Words::U16(keys)) => changes(keys.as_slice(), range, mask),
+            Self::Changes(Words::U32(keys)) => changes(keys.as_slice(), range, mask),
+            Self::Changes(Words::U64(keys)) => changes(keys.as_slice(), range, mask),
+            Self::Starts(cuts) => starts(cuts, range, mask),
+        }
+    }
+
+    /// As [`fill`](Self::fill), where the first item of all begins a segment whatever its mark.
+    pub fn fill_heads(&self, range: Range<usize>, mask: &mut [u64]) {
+        self.fill(range.clone(), mask);
+        if range.contains(&0) {
+            mask[0] |= 1;
+        }
+    }
+}
+
+/// Up to 64 answers as the bits of a word.
+#[inline(always)]
+pub fn word<S: Simd>(simd: S, answers: impl Iterator<Item = bool>) -> u64 {
+    let mut bytes = [0; 64];
+    for (byte, answer) in bytes.iter_mut().zip(answers) {
+        *byte = u8::from(answer);
+    }
+    u8x64::load_array(simd, bytes).simd_ne(0).to_bitmask()
+}
+
+#[inline(always)]
+fn short_word(answers: impl Iterator<Item = bool>) -> u64 {
+    answers.enumerate().fold(0, |word, (bit, answer)| word | u64::from(answer) << bit)
+}
+
+/// Marks the items for which `predicate` holds.
+pub fn test<T: Copy>(items: &[T], mask: &mut [u64], predicate: impl Fn(T) -> bool) {
+    let (chunks, rest) = items.as_chunks::<64>();
+    vectorized!(simd => for (bits, chunk) in mask.iter_mut().zip(chunks) {
+        *bits = word(simd, chunk.iter().map(|&item| predicate(item)));
+    });
+    if !rest.is_empty() {
+        mask[chunks.len()] = short_word(rest.iter().map(|&item| predicate(item)));
+    }
+}
+
+fn changes<W: Word>(keys: &[W], range: Range<usize>, mask: &mut [u64]) {
+    if range.start == 0 {
+        let end = range.end.min(64);
+        mask[0] = short_word((0..end).map(|at| keys[at] != keys[at.saturating_sub(1)]));
+        return changes(keys, end..range.end, &mut mask[1..]);
+    }
+    let (chunks, rest) = keys[range.clone()].as_chunks::<64>();
+    let (earlier, earlier_rest) = keys[range.start - 1..range.end - 1].as_chunks::<64>();
+    vectorized!(simd => for (bits, (chunk, earlier)) in mask.iter_mut().zip(chunks.iter().zip(earlier)) {
+        *bits = word(simd, chunk.iter().zip(earlier).map(|(a, b)| a != b));
+    });
+    if !rest.is_empty() {
+        mask[chunks.len()] = short_word(rest.iter().zip(earlier_rest).map(|(a, b)| a != b));
+    }
+}
+
+fn realign(bytes: &[u8], first_bit: usize, len: usize, mask: &mut [u64]) {
+    for (index, bits) in mask.iter_mut().enumerate() {
+        let bytes = &bytes[first_bit / 8 + index * 8..];
+        let window = bytes.first_chunk().copied().unwrap_or_else(|| {
+            let mut window = [0; 16];
+            window[..bytes.len()].copy_from_slice(bytes);
+            window
+        });
+        *bits = (u128::from_le_bytes(window) >> (first_bit % 8)) as u64;
+    }
+    trim(mask, len);
+}
+
+fn starts(cuts: &Cuts, range: Range<usize>, mask: &mut [u64]) {
+    mask.fill(0);
+    let reach = |from, item| cuts.search(from, |segment| cuts.span(segment).start < item);
+    let mut segment = reach(0, range.start);
+    let end = reach(segment, range.end);
+    while segment < end {
+        let stop = end.min(segment + 256);
+        let (lowest, highest) = (cuts.span(segment).start, cuts.span(stop - 1).start);
+        // Building each word in a register spares a load that would wait for the last store.
+        let (mut index, mut bits) = ((lowest - range.start) / 64, mask[(lowest - range.start) / 64]);
+        for segment in segment..stop {
+            let at = cuts.span(segment).start - range.start;
+            bits = (if at / 64 == index { bits } else { 0 }) | 1 << (at % 64);
+            index = at / 64;
+            mask[index] = bits;
+        }
+        // A long stretch of empty segments is one mark.
+        segment = if lowest == highest { reach(stop, highest + 1) } else { stop };
+    }
+}
+
+/// Clears the bits of the last word that are past `len`.
+fn trim(mask: &mut [u64], len: usize) {
+    if !len.is_multiple_of(64) {
+        mask[len / 64] &= (1 << (len % 64)) - 1;
+    }
+}
+
+/// Flips the first `len` bits.
+pub fn invert(mask: &mut [u64], len: usize) {
+    mask.iter_mut().for_each(|bits| *bits = !*bits);
+    trim(mask, len);
+}
+
+pub fn count(mask: &[u64]) -> usize {
+    vectorized!(_ => mask.iter().map(|bits| bits.count_ones() as usize).sum())
+}
+
+pub fn first(mask: &[u64]) -> Option<usize> {
+    let index = mask.iter().position(|&bits| bits != 0)?;
+    Some(index * 64 + mask[index].trailing_zeros() as usize)
+}
+
+pub fn last(mask: &[u64]) -> Option<usize> {
+    let index = mask.iter().rposition(|&bits| bits != 0)?;
+    Some(index * 64 + mask[index].ilog2() as usize)
+}
+
+/// Calls `visit` with the position of each set bit, in increasing order.
+#[inline(always)]
+pub fn for_each(mask: &[u64], mut visit: impl FnMut(usize)) {
+    for (index, mut bits) in mask.iter().copied().enumerate() {
+        while bits != 0 {
+            visit(index * 64 + bits.trailing_zeros() as usize);
+            bits &= bits - 1;
+        }
+    }
+}

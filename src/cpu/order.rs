@@ -1,0 +1,55 @@
+//! The order of a sort, as a value, so that one loop serves every key type of a width.
+
+use std::ops::Range;
+
+use crate::Key;
+use crate::element::{Encoding, Word};
+
+/// Maps the bits of keys to codes and back. Keys go in the unsigned order of their ranks.
+#[derive(Clone, Copy)]
+pub struct Order<W> {
+    /// Flipped in every key.
+    flip: W,
+    /// Flipped too where the sign is set.
+    negative: W,
+    /// The bits of a code that make its rank.
+    pub compared: W,
+}
+
+impl<W: Word> Order<W> {
+    pub fn new<K: Key<Bits = W>>(descending: bool, bits: Range<u32>) -> Self {
+        let (zero, sign) = (W::zeroed(), Self::sign());
+        let below = |bit: u32| W::truncate(((1u128 << bit) - 1) as u64);
+        let flip = if K::TYPE.encoding == Encoding::Unsigned { zero } else { sign };
+        Self {
+            flip: if descending { !flip } else { flip },
+            negative: if K::TYPE.encoding == Encoding::Float { !sign } else { zero },
+            compared: below(bits.end) ^ below(bits.start),
+        }
+    }
+
+    #[inline(always)]
+    fn sign() -> W {
+        W::truncate(1) << (W::BITS - 1)
+    }
+
+    #[inline(always)]
+    fn mirror(self, bits: W) -> W {
+        bits ^ if bits >= Self::sign() { self.negative } else { W::zeroed() }
+    }
+
+    #[inline(always)]
+    pub fn encode(self, key: W) -> W {
+        self.mirror(key) ^ self.flip
+    }
+
+    #[inline(always)]
+    pub fn decode(self, code: W) -> W {
+        self.mirror(code ^ self.flip)
+    }
+
+    #[inline(always)]
+    pub fn rank(self, key: W) -> W {
+        self.encode(key) & self.compared
+    }
+}

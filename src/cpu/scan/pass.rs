@@ -1,0 +1,122 @@
+//! Scans a slice, on one thread.
+
+use fearless_simd::prelude::*;
+
+use crate::Item;
+use crate::cpu::cache;
+use crate::cpu::lanes::{BYTES, Lanes};
+use crate::cpu::simd::vectorized;
+use crate::op::Combine;
+
+/// What is the same for every pass of a run.
+#[derive(Clone, Copy)]
+pub struct Mode<T> {
+    /// What each segment starts from.
+    pub seed: T,
+    pub backward: bool,
+    pub exclusive: bool,
+    /// Whether to write past the cache.
+    pub stream: bool,
+}
+
+pub struct Pass<'a, T> {
+    pub mode: Mode<T>,
+    /// `None` in place.
+    pub input: Option<&'a [T]>,
+    pub output: &'a mut [T],
+    /// A bit for each item, set where the scan starts again from the seed.
+    pub restarts: Option<&'a [u64]>,
+    /// The start of as many items again, to fetch meanwhile.
+    pub ahead: Option<*const u8>,
+}
+
+impl<T: Item> Pass<'_, T> {
+    /// Scans on from `carry`, and returns the carry for the items that follow.
+    pub fn run<O: Combine<T>>(mut self, op: &O, mut carry: T) -> T {
+        if const { O::BUILT_IN.is_some() } && size_of_val(self.output) >= BYTES {
+            // Vectors count from the start in both directions, which keeps them aligned with `restarts`.
+            let whole = size_of_val(self.output) / BYTES * BYTES / size_of::<T>().max(1);
+            if self.mode.backward {
+                carry = self.by_items(op, whole, carry);
+            }
+            carry = vectorized!(simd => self.by_vectors(Lanes::new(simd, op), carry));
+            if self.mode.backward { carry } else { self.by_items(op, whole, carry) }
+        } else {
+            self.by_items(op, 0, carry)
+        }
+    }
+
+    /// Scans the items from `start` on.
+    fn by_items<O: Combine<T>>(&mut self, op: &O, start: usize, mut carry: T) -> T {
+        let Mode { seed, backward, exclusive, .. } = self.mode;
+        let (output, restarts) = (&mut *self.output, self.restarts);
+        let (len, input) = (output.len(), self.input.map(|input| &input[..output.len()]));
+        let mut step = |at: usize, restarts: Option<&[u64]>, backward: bool| {
+            let item = input.map_or(output[at], |input| input[at]);
+            let restart = restarts.is_some_and(|bits| bits[at / 64] >> (at % 64) & 1 != 0);
+            let before = if restart { seed } else { carry };
+            carry = if backward { op.combine(item, before) } else { op.combine(before, item) };
+            output[at] = if exclusive { before } else { carry };
+        };
+        match (backward, restarts) {
+            (false, None) => (start..len).for_each(|at| step(at, None, false)),
+            (false, _) => (start..len).for_each(|at| step(at, restarts, false)),
+            (true, _) => (start..len).rev().for_each(|at| step(at, restarts, true)),
+        }
+        carry
+    }
+
+    /// Scans every whole vector.
+    #[inline(always)]
+    fn by_vectors<S: Simd, O: Combine<T>>(&mut self, lanes: Lanes<S, T, O>, carry: T) -> T {
+        let Mode { seed, backward, exclusive, stream } = self.mode;
+        let (restarts, ahead) = (self.restarts, self.ahead);
+        let output = bytemuck::cast_slice_mut::<T, u8>(self.output).as_chunks_mut::<BYTES>().0;
+        let input = self.input.map(|input| &bytemuck::cast_slice(input).as_chunks().0[..output.len()]);
+        let (seed, mut carry, len) = (lanes.splat(seed), lanes.splat(carry), Lanes::<S, T, O>::LEN);
+
+        for step in 0..output.len() {
+            let at = if backward { output.len() - 1 - step } else { step };
+            if let Some(ahead) = ahead {
+                cache::prefetch(ahead.wrapping_add(step * BYTES));
+            }
+            let mut items = lanes.load(input.map_or(&output[at], |input| &input[at]));
+            let mut heads = restarts.map_or(0, |bits| bits[at * len / 64] >> (at * len % 64));
+            if backward {
+                (items, heads) = (lanes.reverse(items), heads.reverse_bits() >> (64 - len));
+            }
+
+            let (before, mut result);
+            if restarts.is_some() {
+                items = lanes.select(heads, lanes.combine(seed, items, backward), items);
+                let local = lanes.scan(items, Some(heads), backward);
+                let restarted = heads | heads.wrapping_neg();
+                result = lanes.select(restarted, local, lanes.combine(carry, local, backward));
+                (before, carry) = (carry, lanes.splat(lanes.last(result)));
+            } else {
+                // The next carry does not wait for this result, so vectors overlap.
+                let local = lanes.scan(items, None, backward);
+                result = lanes.combine(carry, local, backward);
+                before = carry;
+                carry = lanes.combine(carry, lanes.splat(lanes.last(local)), backward);
+            }
+
+            if exclusive {
+                result = lanes.select(heads, seed, lanes.shift_in(before, result));
+            }
+            if backward {
+                result = lanes.reverse(result);
+            }
+            if stream {
+                // SAFETY: each vector is written once, and the fence follows the loop.
+                unsafe { cache::stream(result.as_array(), &mut output[at]) };
+            } else {
+                result.store_array(&mut output[at]);
+            }
+        }
+        if stream {
+            cache::fence();
+        }
+        lanes.last(carry)
+    }
+}

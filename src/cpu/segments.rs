@@ -1,0 +1,110 @@
+//! Gives each segment one result, however the segments fall across tiles.
+
+use std::ops::Range;
+
+use super::cuts::Cuts;
+use super::marks::{self, Layout, Marks};
+use super::tiles::{self, Chain};
+
+/// What is worked out for each segment, and where it goes.
+pub trait Summary: Sync {
+    type Value: Copy + Send;
+    /// The items in a tile.
+    const TILE: usize;
+
+    /// The value of some items of one segment, or of none.
+    fn of(&self, items: Range<usize>) -> Self::Value;
+
+    fn merge(&self, left: Self::Value, right: Self::Value) -> Self::Value;
+
+    /// Writes the result of the segment that has this number and these items.
+    ///
+    /// # Safety
+    /// No segment may be written twice.
+    unsafe fn write(&self, segment: usize, items: Range<usize>, value: Self::Value);
+}
+
+/// Writes the summary of each segment of `len` items, and returns their number.
+pub fn summarize<S: Summary>(summary: &S, layout: Layout, len: usize) -> usize {
+    match layout {
+        Layout::Cuts(Cuts::One { start, end }) if end - start < S::TILE => {
+            // SAFETY: it is the only segment.
+            unsafe { summary.write(0, start..end, summary.of(start..end)) };
+            1
+        }
+        Layout::Cuts(cuts) => by_cuts(summary, cuts),
+        Layout::Heads(heads) => by_heads(summary, &heads, len),
+    }
+}
+
+/// The tiles that pay for a thread. The more segments, the more work there is in each.
+fn grain(segments: usize, tiles: usize) -> usize {
+    if segments / 64 > tiles { tiles::HEAVY } else { tiles::LIGHT }
+}
+
+fn by_cuts<S: Summary>(summary: &S, cuts: Cuts) -> usize {
+    let (chain, count) = (Chain::new(summary.of(0..0)), cuts.tiles(S::TILE));
+    tiles::for_each(count, grain(cuts.count(), count), &|ticket| {
+        let tile = cuts.tile(ticket.index, S::TILE);
+        let part = |segment| summary.of(tile.clip(cuts.span(segment)));
+        let (open, closes) = (part(tile.last), tile.first < tile.last);
+        let passed = chain.pass(ticket, |carry| if closes { open } else { summary.merge(carry, open) });
+        let Some(carry) = passed.filter(|_| closes) else { return };
+        // SAFETY: this tile alone has `first..last`.
+        unsafe {
+            summary.write(tile.first, cuts.span(tile.first), summary.merge(carry, part(tile.first)));
+            for segment in tile.first + 1..tile.last {
+                let span = cuts.span(segment);
+                summary.write(segment, span.clone(), summary.of(span));
+            }
+        }
+    });
+    cuts.count()
+}
+
+/// The segment that is open at the end of a tile.
+#[derive(Clone, Copy)]
+struct Open<V> {
+    /// The number of heads so far, its own included.
+    heads: usize,
+    start: usize,
+    value: V,
+}
+
+/// As [`summarize`], for segments that start at `heads`.
+pub fn by_heads<S: Summary>(summary: &S, heads: &Marks, len: usize) -> usize {
+    let chain = Chain::new(Open { heads: 0, start: 0, value: summary.of(0..0) });
+    tiles::for_each(len.div_ceil(S::TILE), 2 * tiles::HEAVY, &|ticket| {
+        let (tile, mut mask) = (tiles::piece(ticket.index, S::TILE, len), marks::EMPTY);
+        let mask = &mut mask[..tile.len().div_ceil(64)];
+        heads.fill_heads(tile.clone(), mask);
+        let (count, start) = (marks::count(mask), tile.start + marks::last(mask).unwrap_or(0));
+        let value = summary.of(start..tile.end);
+        let passed = chain.pass(ticket, |open| match count {
+            0 => Open { value: summary.merge(open.value, value), ..open },
+            _ => Open { heads: open.heads + count, start, value },
+        });
+        let (Some(open), Some(first)) = (passed, marks::first(mask)) else { return };
+        mask[first / 64] &= mask[first / 64] - 1;
+
+        let (mut segment, mut start) = (open.heads, tile.start + first);
+        // SAFETY: each head closes the segment before it, and the chain numbers the heads.
+        unsafe {
+            if segment > 0 {
+                let value = summary.merge(open.value, summary.of(tile.start..start));
+                summary.write(segment - 1, open.start..start, value);
+            }
+            marks::for_each(mask, |head| {
+                let end = tile.start + head;
+                summary.write(segment, start..end, summary.of(start..end));
+                (segment, start) = (segment + 1, end);
+            });
+        }
+    });
+    let last = chain.finish();
+    if last.heads > 0 {
+        // SAFETY: no head closed the last segment.
+        unsafe { summary.write(last.heads - 1, last.start..len, last.value) };
+    }
+    last.heads
+}

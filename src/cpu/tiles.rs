@@ -1,0 +1,213 @@
+//! Hands out cache-sized tiles of a run to threads, and carries a value from each tile to the next.
+//!
+//! Tiles are taken in order by ticket, and a thread waits only for a lower tile. A thread that is
+//! running has taken that tile, so nothing ever waits for a job that is still in rayon's queue.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
+use std::sync::{Mutex, PoisonError};
+
+use super::shared::Shared;
+
+/// The most items in a tile.
+pub const MOST_ITEMS: usize = 1 << 15;
+
+/// The tiles that pay for waking a thread, where the work is little more than a copy.
+pub const LIGHT: usize = 8;
+
+/// The same, where the work is a user's function or is scattered over memory.
+pub const HEAVY: usize = 2;
+
+/// The items in a tile: a multiple of 64, of which two tiles fit any second-level cache.
+pub const fn tile_len<T>() -> usize {
+    match size_of::<T>().next_power_of_two() {
+        ..=4 => MOST_ITEMS,
+        size @ ..=2048 => MOST_ITEMS * 4 / size,
+        _ => 64,
+    }
+}
+
+/// Piece `index` of `0..len`, cut every `step`.
+pub fn piece(index: usize, step: usize, len: usize) -> Range<usize> {
+    (index * step).min(len)..((index + 1) * step).min(len)
+}
+
+/// How many of the pool's threads to use, given work for `wanted`.
+pub fn workers(wanted: usize) -> usize {
+    if wanted < 2 { 1 } else { wanted.min(rayon::current_num_threads()) }
+}
+
+thread_local! {
+    /// Whether this thread is within a tile.
+    static WORKING: Cell<bool> = const { Cell::new(false) };
+}
+
+struct Queue {
+    count: usize,
+    taken: AtomicUsize,
+    panicked: AtomicBool,
+}
+
+impl Queue {
+    fn take(&self) -> Option<usize> {
+        Some(self.taken.fetch_add(1, Relaxed)).filter(|&index| index < self.count)
+    }
+
+    fn drain(&self, worker: usize, work: &dyn Fn(&Ticket)) {
+        let mut shift = Shift { queue: self, was_working: WORKING.replace(true), done: false };
+        let mut next = self.take();
+        while let Some(index) = next.filter(|_| !self.panicked.load(Relaxed)) {
+            let ticket = Ticket { index, worker, queue: self, reserved: Cell::new(None) };
+            work(&ticket);
+            next = ticket.reserve_next();
+        }
+        shift.done = true;
+    }
+}
+
+/// Tells the other workers if a user's function unwinds, so that they stop waiting for its tile.
+struct Shift<'a> {
+    queue: &'a Queue,
+    was_working: bool,
+    done: bool,
+}
+
+impl Drop for Shift<'_> {
+    fn drop(&mut self) {
+        WORKING.set(self.was_working);
+        if !self.done {
+            self.queue.panicked.store(true, Relaxed);
+        }
+    }
+}
+
+/// The sole right to one tile.
+pub struct Ticket<'a> {
+    pub index: usize,
+    /// Which worker has it. A worker is within one tile at a time.
+    pub worker: usize,
+    queue: &'a Queue,
+    reserved: Cell<Option<usize>>,
+}
+
+impl Ticket<'_> {
+    /// Takes the tile that this worker will do next, so that it can be prefetched.
+    pub fn reserve_next(&self) -> Option<usize> {
+        self.reserved.set(self.reserved.get().or_else(|| self.queue.take()));
+        self.reserved.get()
+    }
+
+    /// Waits until `turn` reaches this tile, and says whether it did.
+    fn wait(&self, turn: &AtomicUsize) -> bool {
+        let mut spins = 0;
+        while turn.load(Acquire) != self.index {
+            if self.queue.panicked.load(Relaxed) {
+                return false;
+            } else if spins < 1000 {
+                spins += 1;
+                std::hint::spin_loop();
+            } else {
+                std::thread::yield_now();
+            }
+        }
+        true
+    }
+}
+
+/// Calls `work` once for each of `count` tiles, on the calling thread and `workers - 1` others.
+pub fn for_each_on(workers: usize, count: usize, work: &(dyn Fn(&Ticket) + Sync)) {
+    let queue = &Queue { count, taken: AtomicUsize::new(0), panicked: AtomicBool::new(false) };
+    if workers.min(count) <= 1 {
+        return queue.drain(0, work);
+    }
+    rayon::in_place_scope(|scope| {
+        for worker in 1..workers.min(count) {
+            scope.spawn(move |_| {
+                // A user's function that calls rayon can steal this job, which might then wait for
+                // the very tile that it interrupted.
+                if !WORKING.get() {
+                    queue.drain(worker, work);
+                }
+            });
+        }
+        queue.drain(0, work);
+    });
+}
+
+/// As [`for_each_on`], with a worker for every `grain` tiles.
+pub fn for_each(count: usize, grain: usize, work: &(dyn Fn(&Ticket) + Sync)) {
+    for_each_on(workers(count / grain), count, work);
+}
+
+/// Calls `work` with the range of each tile of `len` items `T`.
+pub fn for_ranges<T>(len: usize, grain: usize, work: &(dyn Fn(Range<usize>) + Sync)) {
+    match len.div_ceil(tile_len::<T>()) {
+        0 | 1 => work(0..len),
+        count => for_each(count, grain, &|ticket| work(piece(ticket.index, tile_len::<T>(), len))),
+    }
+}
+
+/// Calls `work` with each tile of `output`, and its range.
+pub fn for_chunks<T: Send>(
+    output: &mut [T],
+    grain: usize,
+    work: &(dyn Fn(Range<usize>, &mut [T]) + Sync),
+) {
+    let (len, output) = (output.len(), Shared::new(output));
+    // SAFETY: tiles do not overlap.
+    for_ranges::<T>(len, grain, &|range| work(range.clone(), unsafe { output.part(range) }));
+}
+
+/// Calls `work` with each of `workers` equal shares of `output`, and its range.
+pub fn for_shares<T: Send>(
+    output: &mut [T],
+    workers: usize,
+    work: &(dyn Fn(Range<usize>, &mut [T]) + Sync),
+) {
+    let (len, output) = (output.len(), Shared::new(output));
+    for_each_on(workers, workers, &|ticket| {
+        let range = piece(ticket.index, len.div_ceil(workers), len);
+        // SAFETY: shares do not overlap.
+        work(range.clone(), unsafe { output.part(range) });
+    });
+}
+
+/// Whether `test` holds for every tile of `len` items `T`.
+pub fn all<T>(len: usize, test: &(dyn Fn(Range<usize>) -> bool + Sync)) -> bool {
+    let holds = AtomicBool::new(true);
+    for_ranges::<T>(len, LIGHT, &|range| {
+        if holds.load(Relaxed) && !test(range) {
+            holds.store(false, Relaxed);
+        }
+    });
+    holds.into_inner()
+}
+
+/// A value that every tile updates in turn, so that it never depends on timing.
+pub struct Chain<T> {
+    turn: AtomicUsize,
+    /// Never contended: `turn` admits one tile at a time.
+    value: Mutex<T>,
+}
+
+impl<T: Copy> Chain<T> {
+    pub fn new(value: T) -> Self {
+        Self { turn: AtomicUsize::new(0), value: Mutex::new(value) }
+    }
+
+    /// Updates the value after all lower tiles have, and returns what they left. Every tile must
+    /// call this once. `None` means that another worker panicked, and the run is over.
+    pub fn pass(&self, ticket: &Ticket, update: impl FnOnce(T) -> T) -> Option<T> {
+        let mut value = ticket.wait(&self.turn).then(|| self.value.lock().ok())??;
+        let before = *value;
+        *value = update(before);
+        drop(value);
+        self.turn.store(ticket.index + 1, Release);
+        Some(before)
+    }
+
+    pub fn finish(self) -> T {
+        self.value.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
