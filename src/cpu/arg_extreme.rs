@@ -87,7 +87,7 @@ impl<K: Key> Run for ArgExtreme<K> {
             indices: Shared::new(args.indices.into_slice()),
             extremes: Shared::new(bytemuck::cast_slice_mut(args.extremes.into_slice())),
         };
-        let count = summarize(&firsts, Layout::new(args.segments, len)?, len);
+        let count = summarize(&firsts, Layout::new(args.segments, len, args.input.len())?, len);
         args.count.into_iter().for_each(|slot| slot.put(count));
         Ok(())
     }

@@ -11,8 +11,8 @@ use crate::{Cpu, Error, Index, Result, Rows, Spans};
 #[derive(Clone, Copy)]
 pub enum Cuts<'a> {
     One { start: usize, end: usize },
-    /// `len` may cut the last row short.
-    Rows { rows: Rows, len: usize },
+    /// `len` may cut a row short, and leave later ones empty.
+    Rows { rows: Rows, count: usize, len: usize },
     U32(&'a [u32]),
     U64(&'a [u64]),
 }
@@ -53,9 +53,15 @@ impl<'a> Cuts<'a> {
         Self::One { start: 0, end: len }
     }
 
-    pub fn new(spans: Spans<'a, Cpu>, len: usize) -> Result<Self> {
+    /// The rows that start within `len` items.
+    pub fn rows(rows: Rows, len: usize) -> Self {
+        Self::Rows { rows, count: rows.count(len), len }
+    }
+
+    /// The segments of the first `len` items of a buffer of `most`.
+    pub fn new(spans: Spans<'a, Cpu>, len: usize, most: usize) -> Result<Self> {
         match spans {
-            Spans::Rows(rows) => Ok(Self::Rows { rows, len }),
+            Spans::Rows(rows) => Ok(Self::Rows { rows, count: rows.count(most), len }),
             Spans::Offsets(offsets) => match offsets.0 {
                 OffsetFormat::U32(at) if valid(at.as_slice(), len) => Ok(Self::U32(at.as_slice())),
                 OffsetFormat::U64(at) if valid(at.as_slice(), len) => Ok(Self::U64(at.as_slice())),
@@ -67,7 +73,7 @@ impl<'a> Cuts<'a> {
     pub fn count(&self) -> usize {
         match *self {
             Self::One { .. } => 1,
-            Self::Rows { rows, len } => rows.count(len),
+            Self::Rows { count, .. } => count,
             Self::U32(offsets) => offsets.len() - 1,
             Self::U64(offsets) => offsets.len() - 1,
         }
@@ -78,7 +84,7 @@ impl<'a> Cuts<'a> {
     pub fn span(&self, segment: usize) -> Range<usize> {
         match *self {
             Self::One { start, end } => (if segment == 0 { start } else { end })..end,
-            Self::Rows { rows, len } => {
+            Self::Rows { rows, len, .. } => {
                 let start = segment.saturating_mul(rows.pitch).min(len);
                 start..start + rows.length.min(len - start)
             }

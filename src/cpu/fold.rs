@@ -21,24 +21,23 @@ fn in_order<T: Item, O: Combine<T>>(op: &O, start: T, items: &[T]) -> T {
 fn long<T: Item, O: Combine<T>>(op: &O, items: &[T]) -> T {
     if const { O::BUILT_IN.is_some() } {
         let (vectors, rest) = bytemuck::cast_slice(items).as_chunks();
-        if let Some(total) = vectorized!(simd => by_lanes(simd, op, vectors)) {
-            return in_order(op, op.combine(op.identity(), total), bytemuck::cast_slice(rest));
-        }
+        let total = vectorized!(simd => by_lanes(simd, op, vectors));
+        in_order(op, op.combine(op.identity(), total), bytemuck::cast_slice(rest))
+    } else {
+        by_quarters(op, items)
     }
-    by_quarters(op, items)
 }
 
 #[inline(always)]
-fn by_lanes<S: Simd, T: Item, O: Combine<T>>(simd: S, op: &O, vectors: &[[u8; BYTES]]) -> Option<T> {
+fn by_lanes<S: Simd, T: Item, O: Combine<T>>(simd: S, op: &O, vectors: &[[u8; BYTES]]) -> T {
     let lanes = Lanes::new(simd, op);
     let (pairs, odd) = vectors.as_chunks();
     let (mut left, mut right) = (odd.first().map_or(lanes.neutral, |v| lanes.load(v)), lanes.neutral);
     for [first, second] in pairs {
-        left = lanes.combine(left, lanes.load(first), false);
-        right = lanes.combine(right, lanes.load(second), false);
+        left = lanes.combine(left, lanes.load(first));
+        right = lanes.combine(right, lanes.load(second));
     }
-    let total = lanes.scan(lanes.combine(left, right, false), None, false);
-    if lanes.depends_on_order(total) { None } else { Some(lanes.last(total)) }
+    lanes.last(lanes.scan(lanes.combine(left, right), None))
 }
 
 /// Keeps the operands in order, in four chains that the processor overlaps.

@@ -83,9 +83,11 @@ impl GlueEngine for Cpu {
             indices.iter().zip(input).for_each(|(&index, &item)| table[position(index)] = item);
             return Ok(());
         }
-        tiles::for_shares(table, workers, &|owned, part| {
+        let share = table.len().div_ceil(workers);
+        let parts = table.chunks_mut(share).zip((0..).step_by(share));
+        tiles::for_tasks(&mut vec![(); workers], parts, |(), (part, start)| {
             for (indices, input) in indices.chunks(64 * WORDS).zip(input.chunks(64 * WORDS)) {
-                let (mut mask, start, len) = ([0; WORDS], owned.start, owned.len());
+                let (mut mask, len) = ([0; WORDS], part.len());
                 marks::test(indices, &mut mask, move |index| position(index).wrapping_sub(start) < len);
                 marks::for_each(&mask, |at| part[position(indices[at]) - start] = input[at]);
             }

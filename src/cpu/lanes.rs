@@ -117,9 +117,9 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
         }
     }
 
-    /// Combines each lane of `earlier` with that of `later`, which is the left operand if `backward`.
+    /// Combines lane by lane. The operands of a built-in operator can be swapped, but for which NaN results.
     #[inline(always)]
-    pub fn combine(&self, earlier: u8x64<S>, later: u8x64<S>, backward: bool) -> u8x64<S> {
+    pub fn combine(&self, earlier: u8x64<S>, later: u8x64<S>) -> u8x64<S> {
         macro_rules! apply {
             ($lanes:ident |$a:ident, $b:ident| $result:expr) => {
                 with!($lanes V => {
@@ -128,9 +128,8 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
                 })
             };
         }
-        if Self::PICKS_FIRST_NAN {
-            apply!(float |earlier, later| {
-                let (a, b) = if backward { (later, earlier) } else { (earlier, later) };
+        if is!(Float) && is!(kind Kind::Min | Kind::Max) {
+            apply!(float |a, b| {
                 // Equal floats differ at most in the sign of zero.
                 let (wins, tie) = if is!(kind Kind::Min) {
                     (a.simd_lt(b), a.to_bytes() | b.to_bytes())
@@ -156,23 +155,13 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
         }
     }
 
-    /// The float minimum and maximum are the only built-in operators whose operands cannot be swapped.
-    const PICKS_FIRST_NAN: bool = is!(Float) && is!(kind Kind::Min | Kind::Max);
-
-    /// Whether combining out of order may have given `vector` the wrong one of several NaNs.
-    #[inline(always)]
-    pub fn depends_on_order(&self, vector: u8x64<S>) -> bool {
-        Self::PICKS_FIRST_NAN
-            && with!(float V => V::from_bytes(vector).simd_eq(V::from_bytes(vector)).any_false())
-    }
-
     /// The inclusive scan of `vector`, which starts anew at each of `restarts`.
     #[inline(always)]
-    pub fn scan(&self, mut vector: u8x64<S>, mut restarts: Option<u64>, backward: bool) -> u8x64<S> {
+    pub fn scan(&self, mut vector: u8x64<S>, mut restarts: Option<u64>) -> u8x64<S> {
         macro_rules! steps {
             ($($bytes:literal)*) => {$(if const { size_of::<T>() <= $bytes } {
                 let earlier = self.neutral.slide::<{ BYTES - $bytes }>(vector);
-                let combined = self.combine(earlier, vector, backward);
+                let combined = self.combine(earlier, vector);
                 vector = match &mut restarts {
                     None => combined,
                     Some(done) => {

@@ -32,10 +32,11 @@ pub enum Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(segments: Option<Segments<'a, Cpu>>, len: usize) -> Result<Self> {
+    /// As [`Cuts::new`].
+    pub fn new(segments: Option<Segments<'a, Cpu>>, len: usize, most: usize) -> Result<Self> {
         Ok(match segments {
             None => Self::Cuts(Cuts::whole(len)),
-            Some(Segments::Spans(spans)) => Self::Cuts(Cuts::new(spans, len)?),
+            Some(Segments::Spans(spans)) => Self::Cuts(Cuts::new(spans, len, most)?),
             Some(Segments::Flags(flags)) => Self::Heads(flags.into()),
             Some(Segments::Runs(runs)) => Self::Heads(Marks::Changes(runs.0)),
         })

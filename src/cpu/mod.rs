@@ -20,10 +20,12 @@ mod scan;
 mod segments;
 mod shared;
 mod simd;
+mod sort;
 mod stateless;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod top_k;
 
 use bytemuck::NoUninit;
 
@@ -31,7 +33,6 @@ use self::stateless::Stateless;
 use crate::check::same_length;
 use crate::engine::{Device, Engines};
 use crate::op::{BuiltIn, Operator};
-use crate::pending::Pending;
 use crate::primitive::Payload;
 use crate::{Backend, Binary, Index, Input, Item, Key, Output, Result, Unary};
 
@@ -109,6 +110,6 @@ impl Engines<Self> for Cpu {
     type Find<T: Item, F: Unary<Self, T, bool>> = Stateless;
     type Map<T: Item, U: Item, F: Unary<Self, T, U>> = Stateless;
     type Zip<T: Item, V: Item, U: Item, F: Binary<Self, T, V, U>> = Stateless;
-    type Sort<K: Key, P: Payload> = Pending;
-    type TopK<K: Key, P: Payload> = Pending;
+    type Sort<K: Key, P: Payload> = sort::Sorter;
+    type TopK<K: Key, P: Payload> = top_k::Selector<K, P>;
 }

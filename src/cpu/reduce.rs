@@ -43,7 +43,7 @@ impl<T: Item, O: Operator<Cpu, T>> Run for Reduce<T, O> {
     fn run(&self, len: usize, args: ReduceArgs<Cpu, T>) -> Result<()> {
         let (input, output) = (args.input.as_slice(), Shared::new(args.output.into_slice()));
         let totals = Totals { op: self.op.code(), input, output };
-        args.count.put(summarize(&totals, Layout::new(args.segments, len)?, len));
+        args.count.put(summarize(&totals, Layout::new(args.segments, len, input.len())?, len));
         Ok(())
     }
 }

@@ -54,11 +54,11 @@ impl Queue {
         Some(self.taken.fetch_add(1, Relaxed)).filter(|&index| index < self.count)
     }
 
-    fn drain(&self, worker: usize, work: &dyn Fn(&Ticket)) {
+    fn drain(&self, work: &dyn Fn(&Ticket)) {
         let mut shift = Shift { queue: self, was_working: WORKING.replace(true), done: false };
         let mut next = self.take();
         while let Some(index) = next.filter(|_| !self.panicked.load(Relaxed)) {
-            let ticket = Ticket { index, worker, queue: self, reserved: Cell::new(None) };
+            let ticket = Ticket { index, queue: self, reserved: Cell::new(None) };
             work(&ticket);
             next = ticket.reserve_next();
         }
@@ -85,8 +85,6 @@ impl Drop for Shift<'_> {
 /// The sole right to one tile.
 pub struct Ticket<'a> {
     pub index: usize,
-    /// Which worker has it. A worker is within one tile at a time.
-    pub worker: usize,
     queue: &'a Queue,
     reserved: Cell<Option<usize>>,
 }
@@ -119,19 +117,19 @@ impl Ticket<'_> {
 pub fn for_each_on(workers: usize, count: usize, work: &(dyn Fn(&Ticket) + Sync)) {
     let queue = &Queue { count, taken: AtomicUsize::new(0), panicked: AtomicBool::new(false) };
     if workers.min(count) <= 1 {
-        return queue.drain(0, work);
+        return queue.drain(work);
     }
     rayon::in_place_scope(|scope| {
-        for worker in 1..workers.min(count) {
+        for _ in 1..workers.min(count) {
             scope.spawn(move |_| {
                 // A user's function that calls rayon can steal this job, which might then wait for
                 // the very tile that it interrupted.
                 if !WORKING.get() {
-                    queue.drain(worker, work);
+                    queue.drain(work);
                 }
             });
         }
-        queue.drain(0, work);
+        queue.drain(work);
     });
 }
 
@@ -159,17 +157,21 @@ pub fn for_chunks<T: Send>(
     for_ranges::<T>(len, grain, &|range| work(range.clone(), unsafe { output.part(range) }));
 }
 
-/// Calls `work` with each of `workers` equal shares of `output`, and its range.
-pub fn for_shares<T: Send>(
-    output: &mut [T],
-    workers: usize,
-    work: &(dyn Fn(Range<usize>, &mut [T]) + Sync),
+/// Calls `work` once for each task, in any order, with one worker for each of `states`.
+pub fn for_tasks<S: Send, T>(
+    states: &mut [S],
+    tasks: impl Iterator<Item = T> + Send,
+    work: impl Fn(&mut S, T) + Sync,
 ) {
-    let (len, output) = (output.len(), Shared::new(output));
-    for_each_on(workers, workers, &|ticket| {
-        let range = piece(ticket.index, len.div_ceil(workers), len);
-        // SAFETY: shares do not overlap.
-        work(range.clone(), unsafe { output.part(range) });
+    let (workers, states, tasks) = (states.len(), Mutex::new(states.iter_mut()), Mutex::new(tasks));
+    fn next<I: Iterator>(items: &Mutex<I>) -> Option<I::Item> {
+        items.lock().ok()?.next()
+    }
+    for_each_on(workers, workers, &|_| {
+        let Some(state) = next(&states) else { return };
+        while let Some(task) = next(&tasks) {
+            work(state, task);
+        }
     });
 }
 

@@ -100,7 +100,7 @@ impl<T: Item> Scanner<'_, T> {
             let pass = Pass { mode, input, output, restarts: None, ahead: None };
             return Ok(self.op.scan(pass, mode.seed));
         }
-        let (cuts, heads) = match Layout::new(segments, len)? {
+        let (cuts, heads) = match Layout::new(segments, len, len)? {
             Layout::Heads(heads) => (Cuts::whole(len), Some(heads)),
             Layout::Cuts(cuts) if cuts.count() == 1 || cuts.padded() => (cuts, None),
             Layout::Cuts(cuts) => {

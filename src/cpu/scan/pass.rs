@@ -88,17 +88,17 @@ impl<T: Item> Pass<'_, T> {
 
             let (before, mut result);
             if restarts.is_some() {
-                items = lanes.select(heads, lanes.combine(seed, items, backward), items);
-                let local = lanes.scan(items, Some(heads), backward);
+                items = lanes.select(heads, lanes.combine(seed, items), items);
+                let local = lanes.scan(items, Some(heads));
                 let restarted = heads | heads.wrapping_neg();
-                result = lanes.select(restarted, local, lanes.combine(carry, local, backward));
+                result = lanes.select(restarted, local, lanes.combine(carry, local));
                 (before, carry) = (carry, lanes.splat(lanes.last(result)));
             } else {
                 // The next carry does not wait for this result, so vectors overlap.
-                let local = lanes.scan(items, None, backward);
-                result = lanes.combine(carry, local, backward);
+                let local = lanes.scan(items, None);
+                result = lanes.combine(carry, local);
                 before = carry;
-                carry = lanes.combine(carry, lanes.splat(lanes.last(local)), backward);
+                carry = lanes.combine(carry, lanes.splat(lanes.last(local)));
             }
 
             if exclusive {

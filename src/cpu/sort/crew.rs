@@ -1,0 +1,160 @@
+//! Sorts with several workers: deals the items into cache-sized buckets, then sorts each of those.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use super::buckets::{self, Buckets, MOST_BUCKETS};
+use super::columns::{Part, Record, Sink, take_mut};
+use super::local::{Desk, Local};
+use super::stripe::{Room, Stripe};
+use crate::Item;
+use crate::cpu::cache::STREAM_BYTES;
+use crate::cpu::cuts::Cuts;
+use crate::cpu::order::Order;
+use crate::cpu::tiles::{self, MOST_ITEMS};
+use crate::element::Word;
+
+/// The size of a bucket that, with its copy, stays in the second-level cache.
+const BUCKET_BYTES: usize = 208 << 10;
+
+/// Some workers' desks, and the room that they share.
+pub struct Crew<'a, 'desk, W, V> {
+    pub order: Order<W>,
+    pub desks: &'a mut [Desk<'desk, W, V>],
+    pub room: Room<'a, Record<W, V>>,
+}
+
+impl<W: Word, V: Item> Crew<'_, '_, W, V> {
+    const BLOCK: usize = Room::<Record<W, V>>::BLOCK;
+
+    pub fn sort(&mut self, part: Part<W, V>, local: &mut Local) {
+        if part.len() <= self.desks[0].capacity() {
+            self.desks[0].sort(self.order, part, local);
+        } else {
+            self.sort_large(part);
+        }
+    }
+
+    pub fn sort_segments(&mut self, mut part: Part<W, V>, cuts: Cuts) {
+        const WORK: usize = MOST_ITEMS / 4;
+        part.take(cuts.extent().start);
+        // A task has the segments that end in its tile.
+        let tasks = (0..cuts.tiles(WORK)).map(|index| {
+            let tile = cuts.tile(index, WORK);
+            let mut items = part.take(cuts.span(tile.last).start - cuts.span(tile.first).start);
+            (tile.first..tile.last).map(move |segment| {
+                let span = cuts.span(segment);
+                items.take(cuts.span(segment + 1).start - span.start).take(span.len())
+            })
+        });
+        self.sort_all(cuts.extent().len(), tasks);
+    }
+
+    /// Sorts parts of `total` items in all. One worker does each, but for those too large to balance.
+    fn sort_all<'p, Task: Iterator<Item = Part<'p, W, V>>>(
+        &mut self,
+        total: usize,
+        tasks: impl Iterator<Item = Task> + Send,
+    ) {
+        let (order, workers, large) = (self.order, self.desks.len(), Mutex::new(Vec::new()));
+        let share = total / (4 * workers) / Self::BLOCK * Self::BLOCK;
+        let (most, mut room) = (share.max(self.desks[0].capacity()), self.room.reborrow());
+        let share = share.min(room.records.len() / workers);
+        let mut soloists: Vec<_> =
+            self.desks.chunks_mut(1).map(|desks| Crew { order, desks, room: room.take(share) }).collect();
+        tiles::for_tasks(&mut soloists, tasks, |soloist, task| {
+            let mut local = Local::new();
+            for part in task {
+                if part.len() <= most {
+                    soloist.sort(part, &mut local);
+                } else {
+                    large.lock().expect("a push does not panic").push(part);
+                }
+            }
+        });
+        for part in large.into_inner().expect("a push does not panic") {
+            self.sort_large(part);
+        }
+    }
+
+    fn bucket_count(&self, len: usize) -> usize {
+        let capacity = self.desks[0].capacity();
+        let even = (BUCKET_BYTES / size_of::<Record<W, V>>()).clamp(1, capacity * 2 / 5);
+        let wanted = (len / even).max((len / 4096).min(256)).max(8);
+        wanted.min(MOST_BUCKETS).min(2 * capacity / Self::BLOCK - 2)
+    }
+
+    fn sort_large(&mut self, mut part: Part<W, V>) {
+        let (order, len, source) = (self.order, part.len(), part.source());
+        let sample = buckets::sample(order, source.keys, self.bucket_count(len));
+        if sample.is_sorted() && is_sorted(order, source.keys) {
+            let tasks = (0..len).step_by(MOST_ITEMS).map(|first| (part.take(MOST_ITEMS), first));
+            return tiles::for_tasks(self.desks, tasks, |_, (tile, first)| tile.keep_order(first));
+        }
+        let buckets = Buckets::new(order, sample);
+
+        // More stripes than workers even out a slow worker, but each leaves its trays part full.
+        let count = match self.desks.len() {
+            1 => 1,
+            workers => workers * (len / workers / (1 << 20)).clamp(1, 4),
+        };
+        let (step, mut room) = (len.div_ceil(count).next_multiple_of(Self::BLOCK), self.room.reborrow());
+        let ranges = (0..count).map(|stripe| tiles::piece(stripe, step, len));
+        let mut stripes: Vec<_> =
+            ranges.clone().map(|range| Stripe::new(room.take(range.len()), buckets.count)).collect();
+        let stream = len * size_of::<Record<W, V>>() >= STREAM_BYTES / 2;
+        tiles::for_tasks(self.desks, stripes.iter_mut().zip(ranges), |desk, (stripe, range)| {
+            stripe.deal(order, source.narrow(range), &buckets, desk, stream);
+        });
+
+        let lens: Vec<usize> =
+            (0..buckets.count).map(|bucket| stripes.iter().map(|stripe| stripe.len(bucket)).sum()).collect();
+        empty(order, self.desks, &stripes, &lens, part.sink.reborrow());
+        drop(stripes);
+
+        let capacity = self.desks[0].capacity();
+        let sinks = lens.iter().map(|&len| part.sink.take(len));
+        let oversized: Vec<_> = sinks.filter(|sink| sink.len() > capacity).map(Part::in_place).collect();
+        if !oversized.is_empty() {
+            let total = oversized.iter().map(Part::len).sum();
+            self.sort_all(total, oversized.into_iter().map(std::iter::once));
+        }
+    }
+}
+
+/// Moves each bucket to its place in `sink`: sorted if it fits a desk, and otherwise as it is.
+fn empty<W: Word, V: Item>(
+    order: Order<W>,
+    desks: &mut [Desk<W, V>],
+    stripes: &[Stripe<Record<W, V>>],
+    lens: &[usize],
+    mut sink: Sink<W, V>,
+) {
+    let capacity = desks[0].capacity();
+    // An oversized bucket may hold nearly everything, so each stripe of it is a task.
+    let tasks = lens.iter().enumerate().flat_map(|(bucket, &len)| {
+        stripes.chunks(if len > capacity { 1 } else { stripes.len() }).map(move |stripes| (bucket, stripes))
+    });
+    let tasks = tasks.map(|(bucket, stripes)| {
+        (bucket, stripes, sink.take(stripes.iter().map(|stripe| stripe.len(bucket)).sum()))
+    });
+    tiles::for_tasks(desks, tasks, |desk, (bucket, stripes, mut sink)| {
+        if lens[bucket] > capacity {
+            return stripes[0].visit(bucket, |block| sink.take(block.len()).write(order, block));
+        }
+        let mut records = &mut *desk.records;
+        for stripe in stripes {
+            stripe.visit(bucket, |block| take_mut(&mut records, block.len()).copy_from_slice(block));
+        }
+        desk.finish(order, sink.len(), sink, &mut Local::new());
+    });
+}
+
+fn is_sorted<W: Word>(order: Order<W>, keys: &[W]) -> bool {
+    tiles::all::<W>(keys.len() - 1, &|Range { start, end }| {
+        let pairs = keys[start..end].iter().zip(&keys[start + 1..]);
+        crate::cpu::simd::vectorized!(_ => {
+            pairs.fold(true, move |sorted, (&a, &b)| sorted & (order.rank(a) <= order.rank(b)))
+        })
+    })
+}

@@ -1,0 +1,165 @@
+//! Sorts up to 16 vectors of `u32` in registers, with no branch on the data.
+//!
+//! The vectors are the rows of a matrix. Each column is sorted, then sorted columns are merged in
+//! pairs by a bitonic network, so that most comparisons are between whole rows and need no shuffle.
+
+use fearless_simd::prelude::*;
+
+use crate::cpu::simd::vectorized;
+
+const MOST_ROWS: usize = 16;
+
+/// The most words at any vector level.
+pub const MOST_WORDS: usize = 256;
+
+#[repr(align(64))]
+pub struct Words(pub [u32; MOST_WORDS]);
+
+/// The most words that [`sort`] takes on this machine.
+pub fn capacity() -> usize {
+    #[inline(always)]
+    fn lanes<S: Simd>(_: S) -> usize {
+        S::u32s::LEN
+    }
+    MOST_ROWS * vectorized!(simd => lanes(simd))
+}
+
+/// Sorts the first `len` words, and leaves junk after them.
+#[inline(never)]
+pub fn sort(words: &mut Words, len: usize) {
+    #[inline(always)]
+    fn by_size<S: Simd>(simd: S, words: &mut Words, len: usize) {
+        match len.div_ceil(S::u32s::LEN) {
+            ..=1 => Matrix::<S, 1>::sort(simd, words, len),
+            2 => Matrix::<S, 2>::sort(simd, words, len),
+            3..=4 => Matrix::<S, 4>::sort(simd, words, len),
+            5..=8 => Matrix::<S, 8>::sort(simd, words, len),
+            _ => Matrix::<S, MOST_ROWS>::sort(simd, words, len),
+        }
+    }
+    vectorized!(simd => by_size(simd, words, len));
+}
+
+struct Matrix<S: Simd, const ROWS: usize> {
+    simd: S,
+    rows: [S::u32s; ROWS],
+}
+
+impl<S: Simd, const ROWS: usize> Matrix<S, ROWS> {
+    const LANES: usize = S::u32s::LEN;
+
+    #[inline(always)]
+    fn sort(simd: S, words: &mut Words, len: usize) {
+        let padding = S::u32s::splat(simd, u32::MAX);
+        let mut matrix = Self { simd, rows: [padding; ROWS] };
+        let lanes = S::u32s::from_fn(simd, |lane| lane as u32);
+        for row in 0..ROWS {
+            let loaded = S::u32s::from_slice(simd, &words.0[row * Self::LANES..][..Self::LANES]);
+            let real = (lanes + (row * Self::LANES) as u32).simd_lt(len as u32);
+            matrix.rows[row] = real.select(loaded, padding);
+        }
+        matrix.sort_columns();
+        matrix.merge_columns::<1>();
+        matrix.merge_columns::<2>();
+        matrix.merge_columns::<4>();
+        matrix.merge_columns::<8>();
+        matrix.zip_rows::<8>();
+        matrix.zip_rows::<4>();
+        matrix.zip_rows::<2>();
+        matrix.zip_rows::<1>();
+        for row in 0..ROWS {
+            matrix.rows[row].store_slice(&mut words.0[row * Self::LANES..][..Self::LANES]);
+        }
+    }
+
+    #[inline(always)]
+    fn order(&mut self, low: usize, high: usize) {
+        let (a, b) = (self.rows[low], self.rows[high]);
+        (self.rows[low], self.rows[high]) = (a.min(b), a.max(b));
+    }
+
+    /// Batcher's odd-even merge sort.
+    #[inline(always)]
+    fn sort_columns(&mut self) {
+        macro_rules! steps {
+            ($($run:literal $gap:literal),*) => {$(if const { $run < ROWS } {
+                for row in $gap % $run..ROWS.saturating_sub($gap) {
+                    if (row - $gap % $run) & $gap == 0 && row / (2 * $run) == (row + $gap) / (2 * $run) {
+                        self.order(row, row + $gap);
+                    }
+                }
+            })*};
+        }
+        steps!(1 1, 2 2, 2 1, 4 4, 4 2, 4 1, 8 8, 8 4, 8 2, 8 1);
+    }
+
+    /// Merges neighbouring groups of `WIDTH` columns, each of which is sorted column after column.
+    #[inline(always)]
+    fn merge_columns<const WIDTH: usize>(&mut self) {
+        if const { WIDTH < Self::LANES } {
+            // Comparing each word with its mirror image leaves two bitonic halves.
+            let (mirror, right) = (self.partners(2 * WIDTH - 1), self.lanes_with(WIDTH));
+            for row in 0..ROWS.div_ceil(2) {
+                let (a, b) = (self.rows[row], self.rows[ROWS - 1 - row].swizzle_dyn(mirror));
+                let (low, high) = (a.min(b), a.max(b));
+                self.rows[ROWS - 1 - row] = right.select(low, high).swizzle_dyn(mirror);
+                self.rows[row] = right.select(high, low);
+            }
+            macro_rules! steps {
+                ($($gap:literal)*) => {
+                    $(if const { $gap < WIDTH } { self.order_lanes($gap) })*
+                    $(if const { $gap < ROWS } { self.order_rows($gap) })*
+                };
+            }
+            steps!(8 4 2 1);
+        }
+    }
+
+    #[inline(always)]
+    fn order_lanes(&mut self, gap: usize) {
+        let (partners, right) = (self.partners(gap), self.lanes_with(gap));
+        for row in &mut self.rows {
+            let other = row.swizzle_dyn(partners);
+            *row = right.select(row.max(other), row.min(other));
+        }
+    }
+
+    #[inline(always)]
+    fn order_rows(&mut self, gap: usize) {
+        for pair in 0..ROWS / 2 {
+            let row = pair + pair / gap * gap;
+            self.order(row, row + gap);
+        }
+    }
+
+    /// One step from column order to row order.
+    #[inline(always)]
+    fn zip_rows<const GAP: usize>(&mut self) {
+        if const { GAP < ROWS } {
+            for pair in 0..ROWS / 2 {
+                let row = pair + pair / GAP * GAP;
+                (self.rows[row], self.rows[row + GAP]) = self.rows[row].interleave(self.rows[row + GAP]);
+            }
+        }
+    }
+
+    /// The bytes of the shuffle that takes lane `i` from lane `i ^ bits`.
+    #[inline(always)]
+    fn partners(&self, bits: usize) -> S::u8s {
+        const BYTES: [u8; 64] = {
+            let (mut bytes, mut at) = ([0; 64], 0);
+            while at < 64 {
+                bytes[at] = at as u8;
+                at += 1;
+            }
+            bytes
+        };
+        S::u8s::from_slice(self.simd, &BYTES[..S::u8s::LEN]) ^ (bits * 4) as u8
+    }
+
+    /// The lanes whose index has `bit` set.
+    #[inline(always)]
+    fn lanes_with(&self, bit: usize) -> S::mask32s {
+        S::mask32s::from_bitmask(self.simd, !(u64::MAX / ((1 << bit) + 1)))
+    }
+}

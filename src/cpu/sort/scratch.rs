@@ -1,0 +1,106 @@
+//! A sort's memory: how much a capacity needs, and how a run divides it between its workers.
+
+use super::columns::{Record, take_mut};
+use super::crew::Crew;
+use super::local::Desk;
+use super::network::MOST_WORDS;
+use super::stripe::{Room, block_len};
+use crate::cpu::cache::LINE;
+use crate::cpu::memory::Arena;
+use crate::cpu::order::Order;
+use crate::cpu::tiles;
+use crate::element::Word;
+use crate::{Error, Item, Result};
+
+/// The sizes that follow from a capacity, all of which grow with it.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    /// The bytes in a record.
+    record: usize,
+    /// The capacity of all desks together.
+    desks: usize,
+    /// The records that can be dealt.
+    room: usize,
+}
+
+/// The capacity of the largest desk.
+pub const fn large_desk(record: usize) -> usize {
+    let len = (640 << 10) / if record < 4 { 4 } else { record };
+    if len < 4 * MOST_WORDS { 4 * MOST_WORDS } else { len }
+}
+
+/// The capacity of the smallest, unless it holds a whole run.
+pub const fn small_desk(record: usize) -> usize {
+    large_desk(record) / 4
+}
+
+impl Sizes {
+    pub fn new(record: usize, capacity: usize) -> Result<Self> {
+        let bytes = capacity.checked_mul(record).filter(|&bytes| bytes < isize::MAX as usize / 2);
+        let budget = (15 << 20) + bytes.ok_or(Error::OutOfMemory { bytes: usize::MAX })? / 40;
+        let desks = (budget / (2 * record + size_of::<u16>())).max(small_desk(record));
+        let room = if capacity > small_desk(record) { capacity } else { 0 };
+        Ok(Self { record, desks: desks.min(capacity), room })
+    }
+
+    /// For work that never deals.
+    pub fn without_room(self) -> Self {
+        Self { room: 0, ..self }
+    }
+
+    /// The bytes of the desks' records and digits, and of the room's records, tags and blocks.
+    fn pieces(self) -> [usize; 5] {
+        let blocks = self.room / block_len(self.record);
+        [2 * self.desks * self.record, 2 * self.desks, self.room * self.record, 2 * blocks, 4 * blocks]
+    }
+
+    /// The desk with which each of `workers` can deal `len` records into buckets that fit it.
+    fn desk_for(self, len: usize, workers: usize) -> usize {
+        let needed = (len * block_len(self.record)).isqrt() * 9 / 8;
+        let desk = needed.max(self.desks / workers);
+        // Whole cache lines keep the workers apart.
+        (desk / LINE * LINE).clamp(small_desk(self.record), large_desk(self.record)).min(self.desks)
+    }
+}
+
+pub struct Scratch {
+    sizes: Sizes,
+    pub arena: Arena,
+}
+
+impl Scratch {
+    pub fn new(sizes: Sizes) -> Result<Self> {
+        let bytes = sizes.pieces().map(|bytes| bytes.next_multiple_of(LINE)).iter().sum();
+        Ok(Self { sizes, arena: Arena::new(bytes)? })
+    }
+
+    /// Lends `work` up to `workers` workers who can sort `len` records together.
+    pub fn with_crew<W: Word, V: Item>(
+        &mut self,
+        order: Order<W>,
+        len: usize,
+        workers: usize,
+        work: impl FnOnce(Crew<W, V>),
+    ) {
+        let mut bytes = self.arena.bytes();
+        let [records, digits, room, tags, blocks] = self
+            .sizes
+            .pieces()
+            .map(|len| &mut take_mut(&mut bytes, len.next_multiple_of(LINE))[..len]);
+        let (records, digits) = (bytemuck::cast_slice_mut::<_, Record<W, V>>(records), bytemuck::cast_slice_mut(digits));
+        let room = Room {
+            records: bytemuck::cast_slice_mut(room),
+            tags: bytemuck::cast_slice_mut(tags),
+            blocks: bytemuck::cast_slice_mut(blocks),
+        };
+        let workers = tiles::workers(workers);
+        let desk = self.sizes.desk_for(len, workers);
+        if workers == 1 {
+            let desks = &mut [Desk { records: &mut records[..2 * desk], digits: &mut digits[..desk] }];
+            return work(Crew { order, desks, room });
+        }
+        let desks = records.chunks_exact_mut(2 * desk).zip(digits.chunks_exact_mut(desk));
+        let desks = &mut desks.take(workers).map(|(records, digits)| Desk { records, digits }).collect::<Vec<_>>();
+        work(Crew { order, desks, room });
+    }
+}
