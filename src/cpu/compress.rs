@@ -22,7 +22,13 @@ pub fn compress<T: Item>(input: &[T], mask: &[u64], output: &mut [T]) {
 
 fn by_width(size: usize, input: &[u8], mask: &[u64], output: &mut [u8]) -> (usize, usize) {
     #[inline(always)]
-    fn run<S: Simd>(simd: S, size: usize, input: &[u8], mask: &[u64], output: &mut [u8]) -> (usize, usize) {
+    fn run<S: Simd>(
+        simd: S,
+        size: usize,
+        input: &[u8],
+        mask: &[u64],
+        output: &mut [u8],
+    ) -> (usize, usize) {
         match size {
             1 => by_vectors::<S, S::u8s>(simd, input, mask, output),
             2 => by_vectors::<S, S::u16s>(simd, input, mask, output),

@@ -10,9 +10,16 @@ use crate::{Cpu, Error, Index, Result, Rows, Spans};
 /// Segments that are in order, do not overlap, and lie within the items.
 #[derive(Clone, Copy)]
 pub enum Cuts<'a> {
-    One { start: usize, end: usize },
+    One {
+        start: usize,
+        end: usize,
+    },
     /// `len` may cut a row short, and leave later ones empty.
-    Rows { rows: Rows, count: usize, len: usize },
+    Rows {
+        rows: Rows,
+        count: usize,
+        len: usize,
+    },
     U32(&'a [u32]),
     U64(&'a [u64]),
 }

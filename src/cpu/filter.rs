@@ -13,7 +13,8 @@ use crate::{Cpu, Item, Result, Unary};
 impl<T: Item, F: Unary<Cpu, T, bool>> Run for Filter<T, F> {
     fn run(&self, len: usize, args: FilterArgs<Cpu, T>) -> Result<()> {
         let (input, predicate) = (args.input.as_slice(), self.predicate.code());
-        let mark = &|items: Range<usize>, mask: &mut _| marks::test(&input[items], mask, &predicate);
+        let mark =
+            &|items: Range<usize>, mask: &mut _| marks::test(&input[items], mask, &predicate);
         let choice = Choice { len, backward: false, grain: tiles::HEAVY, mark };
         let rejected = args.rejected.map(|rejected| rejected.into_slice());
         args.count.put(choice.pack(input, args.kept.into_slice(), rejected));

@@ -32,7 +32,8 @@ fn long<T: Item, O: Combine<T>>(op: &O, items: &[T]) -> T {
 fn by_lanes<S: Simd, T: Item, O: Combine<T>>(simd: S, op: &O, vectors: &[[u8; BYTES]]) -> T {
     let lanes = Lanes::new(simd, op);
     let (pairs, odd) = vectors.as_chunks();
-    let (mut left, mut right) = (odd.first().map_or(lanes.neutral, |v| lanes.load(v)), lanes.neutral);
+    let (mut left, mut right) =
+        (odd.first().map_or(lanes.neutral, |v| lanes.load(v)), lanes.neutral);
     for [first, second] in pairs {
         left = lanes.combine(left, lanes.load(first));
         right = lanes.combine(right, lanes.load(second));

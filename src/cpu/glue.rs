@@ -8,7 +8,11 @@ use crate::glue::GlueEngine;
 use crate::{Cpu, Element, Error, Index, Item, Result, View, ViewMut};
 
 /// The indices of the run, if they are all below `limit`.
-fn checked<'a, I: Index>(len: Length<Cpu>, indices: View<'a, Cpu, I>, limit: usize) -> Result<&'a [I]> {
+fn checked<'a, I: Index>(
+    len: Length<Cpu>,
+    indices: View<'a, Cpu, I>,
+    limit: usize,
+) -> Result<&'a [I]> {
     let indices = &indices.as_slice()[..len.get()];
     let within = indices.is_empty()
         || tiles::all::<I>(indices.len(), &|range| {
@@ -24,12 +28,24 @@ fn position<I: Index>(index: I) -> usize {
 }
 
 impl GlueEngine for Cpu {
-    fn run_fill<T: Item>(&self, len: Length<Self>, value: T, output: ViewMut<Self, T>) -> Result<()> {
-        tiles::for_chunks(&mut output.into_slice()[..len.get()], LIGHT, &|_, tile| tile.fill(value));
+    fn run_fill<T: Item>(
+        &self,
+        len: Length<Self>,
+        value: T,
+        output: ViewMut<Self, T>,
+    ) -> Result<()> {
+        tiles::for_chunks(&mut output.into_slice()[..len.get()], LIGHT, &|_, tile| {
+            tile.fill(value)
+        });
         Ok(())
     }
 
-    fn run_iota<I: Index>(&self, len: Length<Self>, start: I, output: ViewMut<Self, I>) -> Result<()> {
+    fn run_iota<I: Index>(
+        &self,
+        len: Length<Self>,
+        start: I,
+        output: ViewMut<Self, I>,
+    ) -> Result<()> {
         tiles::for_chunks(&mut output.into_slice()[..len.get()], LIGHT, &|range, tile| {
             let first = start.into().wrapping_add(range.start as u64);
             vectorized!(_ => for (at, index) in tile.iter_mut().enumerate() {
@@ -88,7 +104,9 @@ impl GlueEngine for Cpu {
         tiles::for_tasks(&mut vec![(); workers], parts, |(), (part, start)| {
             for (indices, input) in indices.chunks(64 * WORDS).zip(input.chunks(64 * WORDS)) {
                 let (mut mask, len) = ([0; WORDS], part.len());
-                marks::test(indices, &mut mask, move |index| position(index).wrapping_sub(start) < len);
+                marks::test(indices, &mut mask, move |index| {
+                    position(index).wrapping_sub(start) < len
+                });
                 marks::for_each(&mask, |at| part[position(indices[at]) - start] = input[at]);
             }
         });

@@ -129,23 +129,34 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
             };
         }
         if is!(Float) && is!(kind Kind::Min | Kind::Max) {
-            apply!(float |a, b| {
-                // Equal floats differ at most in the sign of zero.
-                let (wins, tie) = if is!(kind Kind::Min) {
-                    (a.simd_lt(b), a.to_bytes() | b.to_bytes())
-                } else {
-                    (a.simd_gt(b), a.to_bytes() & b.to_bytes())
-                };
-                (wins | !a.simd_eq(a)).select(a, a.simd_eq(b).select(V::from_bytes(tie), b))
-            })
+            apply!(
+                float | a,
+                b | {
+                    // Equal floats differ at most in the sign of zero.
+                    let (wins, tie) = if is!(kind Kind::Min) {
+                        (a.simd_lt(b), a.to_bytes() | b.to_bytes())
+                    } else {
+                        (a.simd_gt(b), a.to_bytes() & b.to_bytes())
+                    };
+                    (wins | !a.simd_eq(a)).select(a, a.simd_eq(b).select(V::from_bytes(tie), b))
+                }
+            )
         } else if is!(kind Kind::Add) {
-            if is!(Float) { apply!(float |a, b| a + b) } else { apply!(unsigned |a, b| a + b) }
+            if is!(Float) { apply!(float | a, b | a + b) } else { apply!(unsigned | a, b | a + b) }
         } else if is!(kind Kind::Mul) {
-            if is!(Float) { apply!(float |a, b| a * b) } else { apply!(unsigned |a, b| a * b) }
+            if is!(Float) { apply!(float | a, b | a * b) } else { apply!(unsigned | a, b | a * b) }
         } else if is!(kind Kind::Min) {
-            if is!(Signed) { apply!(signed |a, b| a.min(b)) } else { apply!(unsigned |a, b| a.min(b)) }
+            if is!(Signed) {
+                apply!(signed | a, b | a.min(b))
+            } else {
+                apply!(unsigned | a, b | a.min(b))
+            }
         } else if is!(kind Kind::Max) {
-            if is!(Signed) { apply!(signed |a, b| a.max(b)) } else { apply!(unsigned |a, b| a.max(b)) }
+            if is!(Signed) {
+                apply!(signed | a, b | a.max(b))
+            } else {
+                apply!(unsigned | a, b | a.max(b))
+            }
         } else if is!(kind Kind::And) {
             earlier & later
         } else if is!(kind Kind::Or) {

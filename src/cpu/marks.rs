@@ -143,7 +143,8 @@ fn starts(cuts: &Cuts, range: Range<usize>, mask: &mut [u64]) {
         let stop = end.min(segment + 256);
         let (lowest, highest) = (cuts.span(segment).start, cuts.span(stop - 1).start);
         // Building each word in a register spares a load that would wait for the last store.
-        let (mut index, mut bits) = ((lowest - range.start) / 64, mask[(lowest - range.start) / 64]);
+        let (mut index, mut bits) =
+            ((lowest - range.start) / 64, mask[(lowest - range.start) / 64]);
         for segment in segment..stop {
             let at = cuts.span(segment).start - range.start;
             bits = (if at / 64 == index { bits } else { 0 }) | 1 << (at % 64);

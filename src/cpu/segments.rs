@@ -48,11 +48,16 @@ fn by_cuts<S: Summary>(summary: &S, cuts: Cuts) -> usize {
         let tile = cuts.tile(ticket.index, S::TILE);
         let part = |segment| summary.of(tile.clip(cuts.span(segment)));
         let (open, closes) = (part(tile.last), tile.first < tile.last);
-        let passed = chain.pass(ticket, |carry| if closes { open } else { summary.merge(carry, open) });
+        let passed =
+            chain.pass(ticket, |carry| if closes { open } else { summary.merge(carry, open) });
         let Some(carry) = passed.filter(|_| closes) else { return };
         // SAFETY: this tile alone has `first..last`.
         unsafe {
-            summary.write(tile.first, cuts.span(tile.first), summary.merge(carry, part(tile.first)));
+            summary.write(
+                tile.first,
+                cuts.span(tile.first),
+                summary.merge(carry, part(tile.first)),
+            );
             for segment in tile.first + 1..tile.last {
                 let span = cuts.span(segment);
                 summary.write(segment, span.clone(), summary.of(span));

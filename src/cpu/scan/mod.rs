@@ -135,7 +135,8 @@ impl<T: Item> Scanner<'_, T> {
         let Self { op, mode, input, .. } = *self;
         let locate = |index: usize| {
             let last = cuts.tiles(tile_len::<T>()) - 1;
-            let mut tile = cuts.tile(if mode.backward { last - index } else { index }, tile_len::<T>());
+            let mut tile =
+                cuts.tile(if mode.backward { last - index } else { index }, tile_len::<T>());
             tile.last = tile.last.min(cuts.count() - 1);
             tile
         };
@@ -156,7 +157,8 @@ impl<T: Item> Scanner<'_, T> {
         });
 
         // Only the items after the last restart reach the next tile.
-        let (entry, exit) = if mode.backward { (tile.last, tile.first) } else { (tile.first, tile.last) };
+        let (entry, exit) =
+            if mode.backward { (tile.last, tile.first) } else { (tile.first, tile.last) };
         let open = restarts.and_then(|restarts| match mode.backward {
             false => marks::last(restarts).map(|at| at..part.len()),
             true => marks::first(restarts).map(|at| 0..at + 1),

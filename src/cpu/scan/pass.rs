@@ -72,7 +72,8 @@ impl<T: Item> Pass<'_, T> {
         let Mode { seed, backward, exclusive, stream } = self.mode;
         let (restarts, ahead) = (self.restarts, self.ahead);
         let output = bytemuck::cast_slice_mut::<T, u8>(self.output).as_chunks_mut::<BYTES>().0;
-        let input = self.input.map(|input| &bytemuck::cast_slice(input).as_chunks().0[..output.len()]);
+        let input =
+            self.input.map(|input| &bytemuck::cast_slice(input).as_chunks().0[..output.len()]);
         let (seed, mut carry, len) = (lanes.splat(seed), lanes.splat(carry), Lanes::<S, T, O>::LEN);
 
         for step in 0..output.len() {

@@ -66,7 +66,8 @@ impl<W: Word> Buckets<W> {
         let mut loads = vec![0; inner];
         positions.clone().for_each(|position| loads[even(scale, position) as usize] += 1);
         // The ends also count the samples beyond them. Chance alone seldom crowds the others this much.
-        let crowded = loads.iter().filter(|&&load| load > 5 * SAMPLES_PER_BUCKET / 2).sum::<usize>();
+        let crowded =
+            loads.iter().filter(|&&load| load > 5 * SAMPLES_PER_BUCKET / 2).sum::<usize>();
         let spread = if crowded <= 8 * SAMPLES_PER_BUCKET || bounds.bits(order) <= inner.ilog2() {
             Spread::Even(scale)
         } else {

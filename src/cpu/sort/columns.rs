@@ -62,12 +62,16 @@ impl<W: Word, V: Item> Source<'_, W, V> {
     fn read_inline(self, order: Order<W>, records: &mut [Record<W, V>]) {
         let pairs = records.iter_mut().zip(self.keys);
         match self.values {
-            Some(values) => for ((record, &key), &value) in pairs.zip(values) {
-                *record = Record { code: order.encode(key), value };
-            },
-            None => for (at, (record, &key)) in pairs.enumerate() {
-                *record = Record { code: order.encode(key), value: index(self.first + at) };
-            },
+            Some(values) => {
+                for ((record, &key), &value) in pairs.zip(values) {
+                    *record = Record { code: order.encode(key), value };
+                }
+            }
+            None => {
+                for (at, (record, &key)) in pairs.enumerate() {
+                    *record = Record { code: order.encode(key), value: index(self.first + at) };
+                }
+            }
         }
     }
 }
@@ -166,7 +170,11 @@ impl<'a, W: Word, V: Item> Part<'a, W, V> {
         self.keys.inspect(|keys| self.sink.keys.copy_from_slice(keys));
         self.values.inspect(|values| self.sink.values.copy_from_slice(values));
         if self.indices {
-            self.sink.values.iter_mut().enumerate().for_each(|(at, value)| *value = index(first + at));
+            self.sink
+                .values
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, value)| *value = index(first + at));
         }
     }
 }

@@ -60,8 +60,11 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
         let share = total / (4 * workers) / Self::BLOCK * Self::BLOCK;
         let (most, mut room) = (share.max(self.desks[0].capacity()), self.room.reborrow());
         let share = share.min(room.records.len() / workers);
-        let mut soloists: Vec<_> =
-            self.desks.chunks_mut(1).map(|desks| Crew { order, desks, room: room.take(share) }).collect();
+        let mut soloists: Vec<_> = self
+            .desks
+            .chunks_mut(1)
+            .map(|desks| Crew { order, desks, room: room.take(share) })
+            .collect();
         tiles::for_tasks(&mut soloists, tasks, |soloist, task| {
             let mut local = Local::new();
             for part in task {
@@ -79,7 +82,7 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
 
     fn bucket_count(&self, len: usize) -> usize {
         let capacity = self.desks[0].capacity();
-        let even = (BUCKET_BYTES / size_of::<Record<W, V>>()).clamp(1, capacity * 2 / 5);
+        let even = (BUCKET_BYTES / size_of::<Record<W, V>>()).clamp(32, capacity * 2 / 5);
         let wanted = (len / even).max((len / 4096).min(256)).max(8);
         wanted.min(MOST_BUCKETS).min(2 * capacity / Self::BLOCK - 2)
     }
@@ -98,23 +101,28 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
             1 => 1,
             workers => workers * (len / workers / (1 << 20)).clamp(1, 4),
         };
-        let (step, mut room) = (len.div_ceil(count).next_multiple_of(Self::BLOCK), self.room.reborrow());
+        let (step, mut room) =
+            (len.div_ceil(count).next_multiple_of(Self::BLOCK), self.room.reborrow());
         let ranges = (0..count).map(|stripe| tiles::piece(stripe, step, len));
-        let mut stripes: Vec<_> =
-            ranges.clone().map(|range| Stripe::new(room.take(range.len()), buckets.count)).collect();
+        let mut stripes: Vec<_> = ranges
+            .clone()
+            .map(|range| Stripe::new(room.take(range.len()), buckets.count))
+            .collect();
         let stream = len * size_of::<Record<W, V>>() >= STREAM_BYTES / 2;
         tiles::for_tasks(self.desks, stripes.iter_mut().zip(ranges), |desk, (stripe, range)| {
             stripe.deal(order, source.narrow(range), &buckets, desk, stream);
         });
 
-        let lens: Vec<usize> =
-            (0..buckets.count).map(|bucket| stripes.iter().map(|stripe| stripe.len(bucket)).sum()).collect();
+        let lens: Vec<usize> = (0..buckets.count)
+            .map(|bucket| stripes.iter().map(|stripe| stripe.len(bucket)).sum())
+            .collect();
         empty(order, self.desks, &stripes, &lens, part.sink.reborrow());
         drop(stripes);
 
         let capacity = self.desks[0].capacity();
         let sinks = lens.iter().map(|&len| part.sink.take(len));
-        let oversized: Vec<_> = sinks.filter(|sink| sink.len() > capacity).map(Part::in_place).collect();
+        let oversized: Vec<_> =
+            sinks.filter(|sink| sink.len() > capacity).map(Part::in_place).collect();
         if !oversized.is_empty() {
             let total = oversized.iter().map(Part::len).sum();
             self.sort_all(total, oversized.into_iter().map(std::iter::once));
@@ -133,7 +141,9 @@ fn empty<W: Word, V: Item>(
     let capacity = desks[0].capacity();
     // An oversized bucket may hold nearly everything, so each stripe of it is a task.
     let tasks = lens.iter().enumerate().flat_map(|(bucket, &len)| {
-        stripes.chunks(if len > capacity { 1 } else { stripes.len() }).map(move |stripes| (bucket, stripes))
+        stripes
+            .chunks(if len > capacity { 1 } else { stripes.len() })
+            .map(move |stripes| (bucket, stripes))
     });
     let tasks = tasks.map(|(bucket, stripes)| {
         (bucket, stripes, sink.take(stripes.iter().map(|stripe| stripe.len(bucket)).sum()))
@@ -144,7 +154,8 @@ fn empty<W: Word, V: Item>(
         }
         let mut records = &mut *desk.records;
         for stripe in stripes {
-            stripe.visit(bucket, |block| take_mut(&mut records, block.len()).copy_from_slice(block));
+            stripe
+                .visit(bucket, |block| take_mut(&mut records, block.len()).copy_from_slice(block));
         }
         desk.finish(order, sink.len(), sink, &mut Local::new());
     });

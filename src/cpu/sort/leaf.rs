@@ -56,7 +56,9 @@ fn by_codes<W: Word, V: Item>(
 ) {
     convert(records, &mut words.0, |_, record| minus(record.code, low).into() as u32);
     network::sort(words, records.len());
-    convert(&words.0[..records.len()], keys, |_, word| order.decode(W::truncate(low.into() + u64::from(word))));
+    convert(&words.0[..records.len()], keys, |_, word| {
+        order.decode(W::truncate(low.into() + u64::from(word)))
+    });
 }
 
 #[inline(always)]

@@ -76,7 +76,9 @@ impl Local {
         let (mut bin, mut start) = (0, 0);
         while sink.len() > 0 {
             // Small bins share a leaf.
-            let more = ends[bin + 1..bins.count].iter().take_while(|&&end| end as usize <= start + self.leaf);
+            let more = ends[bin + 1..bins.count]
+                .iter()
+                .take_while(|&&end| end as usize <= start + self.leaf);
             let next = bin + 1 + more.count();
             let end = ends[next - 1] as usize;
             let (group, sink) = (&mut spare[start..end], sink.take(end - start));

@@ -70,21 +70,33 @@ impl<K: Key, P: Payload> Engine<Cpu, Sort<K, P>> for Sorter {
         Ok(())
     }
 
-    fn run(&mut self, _: &Cpu, job: &Sort<K, P>, len: Length<Cpu>, args: SortArgs<Cpu, K, P::Value>) -> Result<()> {
+    fn run(
+        &mut self,
+        _: &Cpu,
+        job: &Sort<K, P>,
+        len: Length<Cpu>,
+        args: SortArgs<Cpu, K, P::Value>,
+    ) -> Result<()> {
         let (len, most) = (len.get(), len.most);
         let cuts = args.spans.map(|spans| Cuts::new(spans, len, len)).transpose()?;
         let (values, sorted_values) = match args.values {
-            Some(values) => (values.input.map(|input| input.as_slice()), values.output.into_slice()),
+            Some(values) => {
+                (values.input.map(|input| input.as_slice()), values.output.into_slice())
+            }
             None => (None, no_values(most)),
         };
         let mut part = Part {
             keys: args.keys.input.map(|keys| cast_slice(keys.as_slice())),
             values,
             indices: P::INDICES,
-            sink: Sink { keys: cast_slice_mut(args.keys.output.into_slice()), values: sorted_values },
+            sink: Sink {
+                keys: cast_slice_mut(args.keys.output.into_slice()),
+                values: sorted_values,
+            },
         };
         let order = Order::new::<K>(job.descending, job.bits.clone());
-        Request { scratch: &mut self.0, order, part: part.take(len), cuts }.run_erased::<P::Value>();
+        Request { scratch: &mut self.0, order, part: part.take(len), cuts }
+            .run_erased::<P::Value>();
         Ok(())
     }
 }
@@ -99,17 +111,28 @@ struct Request<'a, W, V> {
 impl<W: Word, T: Item> OnValues for Request<'_, W, T> {
     fn run<V: Item>(self) {
         let Part { keys, values, indices, sink } = self.part;
-        let part = Part::<W, V> { keys, values: values.map(cast_slice), indices, sink: sink.cast() };
+        let part =
+            Part::<W, V> { keys, values: values.map(cast_slice), indices, sink: sink.cast() };
         sort(self.scratch, self.order, part, self.cuts);
     }
 }
 
 /// Sorts `part`, or each of its segments.
-pub fn sort<W: Word, V: Item>(scratch: &mut Scratch, order: Order<W>, part: Part<W, V>, cuts: Option<Cuts>) {
+pub fn sort<W: Word, V: Item>(
+    scratch: &mut Scratch,
+    order: Order<W>,
+    part: Part<W, V>,
+    cuts: Option<Cuts>,
+) {
     let len = part.len();
     let alone = cuts.is_none() && len <= large_desk(size_of::<W>() + size_of::<V>());
-    scratch.with_crew(order, len, if alone { 1 } else { len / MOST_ITEMS }, |mut crew| match cuts {
-        None => crew.sort(part, &mut Local::new()),
-        Some(cuts) => crew.sort_segments(part, cuts),
-    });
+    scratch.with_crew(
+        order,
+        len,
+        if alone { 1 } else { len / MOST_ITEMS },
+        |mut crew| match cuts {
+            None => crew.sort(part, &mut Local::new()),
+            Some(cuts) => crew.sort_segments(part, cuts),
+        },
+    );
 }

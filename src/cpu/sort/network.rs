@@ -138,7 +138,8 @@ impl<S: Simd, const ROWS: usize> Matrix<S, ROWS> {
         if const { GAP < ROWS } {
             for pair in 0..ROWS / 2 {
                 let row = pair + pair / GAP * GAP;
-                (self.rows[row], self.rows[row + GAP]) = self.rows[row].interleave(self.rows[row + GAP]);
+                (self.rows[row], self.rows[row + GAP]) =
+                    self.rows[row].interleave(self.rows[row + GAP]);
             }
         }
     }

@@ -51,15 +51,22 @@ impl Sizes {
     /// The bytes of the desks' records and digits, and of the room's records, tags and blocks.
     fn pieces(self) -> [usize; 5] {
         let blocks = self.room / block_len(self.record);
-        [2 * self.desks * self.record, 2 * self.desks, self.room * self.record, 2 * blocks, 4 * blocks]
+        [
+            2 * self.desks * self.record,
+            2 * self.desks,
+            self.room * self.record,
+            2 * blocks,
+            4 * blocks,
+        ]
     }
 
     /// The desk with which each of `workers` can deal `len` records into buckets that fit it.
     fn desk_for(self, len: usize, workers: usize) -> usize {
         let needed = (len * block_len(self.record)).isqrt() * 9 / 8;
         let desk = needed.max(self.desks / workers);
-        // Whole cache lines keep the workers apart.
-        (desk / LINE * LINE).clamp(small_desk(self.record), large_desk(self.record)).min(self.desks)
+        // So that every desk starts on a cache line.
+        let desk = if workers > 1 { desk / LINE * LINE } else { desk };
+        desk.clamp(small_desk(self.record), large_desk(self.record)).min(self.desks)
     }
 }
 
@@ -87,7 +94,10 @@ impl Scratch {
             .sizes
             .pieces()
             .map(|len| &mut take_mut(&mut bytes, len.next_multiple_of(LINE))[..len]);
-        let (records, digits) = (bytemuck::cast_slice_mut::<_, Record<W, V>>(records), bytemuck::cast_slice_mut(digits));
+        let (records, digits) = (
+            bytemuck::cast_slice_mut::<_, Record<W, V>>(records),
+            bytemuck::cast_slice_mut(digits),
+        );
         let room = Room {
             records: bytemuck::cast_slice_mut(room),
             tags: bytemuck::cast_slice_mut(tags),
@@ -96,11 +106,15 @@ impl Scratch {
         let workers = tiles::workers(workers);
         let desk = self.sizes.desk_for(len, workers);
         if workers == 1 {
-            let desks = &mut [Desk { records: &mut records[..2 * desk], digits: &mut digits[..desk] }];
+            let desks =
+                &mut [Desk { records: &mut records[..2 * desk], digits: &mut digits[..desk] }];
             return work(Crew { order, desks, room });
         }
         let desks = records.chunks_exact_mut(2 * desk).zip(digits.chunks_exact_mut(desk));
-        let desks = &mut desks.take(workers).map(|(records, digits)| Desk { records, digits }).collect::<Vec<_>>();
+        let desks = &mut desks
+            .take(workers)
+            .map(|(records, digits)| Desk { records, digits })
+            .collect::<Vec<_>>();
         work(Crew { order, desks, room });
     }
 }

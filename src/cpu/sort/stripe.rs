@@ -82,7 +82,9 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
             let block = &mut self.room.records[filled * Self::BLOCK..][..Self::BLOCK];
             if stream {
                 // SAFETY: each block is written once, and the fence follows the loop.
-                unsafe { cache::stream(bytemuck::cast_slice(tray), bytemuck::cast_slice_mut(block)) };
+                unsafe {
+                    cache::stream(bytemuck::cast_slice(tray), bytemuck::cast_slice_mut(block))
+                };
             } else {
                 block.copy_from_slice(tray);
             }
@@ -133,7 +135,8 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
             let Start { block, rest } = self.starts[bucket];
             let tray = &trays[bucket * Self::BLOCK..ends[bucket] as usize];
             self.room.records[rest..][..tray.len()].copy_from_slice(tray);
-            self.starts[bucket + 1] = Start { block: block + next[bucket], rest: rest + tray.len() };
+            self.starts[bucket + 1] =
+                Start { block: block + next[bucket], rest: rest + tray.len() };
             next[bucket] = block;
         }
         for (block, &tag) in tags.iter().enumerate() {
@@ -153,8 +156,10 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
     pub fn visit(&self, bucket: usize, mut visit: impl FnMut(&[Record<W, V>])) {
         const AHEAD: usize = 8;
         let (start, end) = (self.starts[bucket], self.starts[bucket + 1]);
-        let (blocks, rest) = (&self.room.blocks[start.block..end.block], &self.room.records[start.rest..end.rest]);
-        let records = |block: u32| &self.room.records[block as usize * Self::BLOCK..][..Self::BLOCK];
+        let (blocks, rest) =
+            (&self.room.blocks[start.block..end.block], &self.room.records[start.rest..end.rest]);
+        let records =
+            |block: u32| &self.room.records[block as usize * Self::BLOCK..][..Self::BLOCK];
         cache::prefetch_all(rest);
         blocks.iter().take(AHEAD).for_each(|&block| cache::prefetch_all(records(block)));
         for (index, &block) in blocks.iter().enumerate() {

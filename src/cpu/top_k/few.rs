@@ -39,7 +39,8 @@ fn select<W: Word, V: Item>(
         return;
     }
     // The last `k` keys set a bar too, without which every key of a falling sequence would pass.
-    let last = source.keys[len - k..].iter().fold(W::zeroed(), |last, &key| last.max(order.rank(key)));
+    let last =
+        source.keys[len - k..].iter().fold(W::zeroed(), |last, &key| last.max(order.rank(key)));
     let mut held = k;
     let mut settle = |desk: &mut Desk<W, V>, sink: &mut Sink<W, V>, held: usize| {
         sink.source().read(order, desk.records);
@@ -51,7 +52,8 @@ fn select<W: Word, V: Item>(
         let block = source.narrow(start..len.min(start + 64 * WORDS));
         marks::test(block.keys, &mut mask, move |key| order.rank(key) <= bar);
         marks::for_each(&mask, |at| {
-            desk.records[held] = Record { code: order.encode(block.keys[at]), value: block.value(at) };
+            desk.records[held] =
+                Record { code: order.encode(block.keys[at]), value: block.value(at) };
             held += 1;
             if held == most {
                 settle(desk, &mut sink, held);
@@ -73,14 +75,21 @@ pub fn run<W: Word, V: Item>(
 ) {
     let Crew { order, desks, .. } = crew;
     let (count, length) = (rows.count(), rows.span(0).len());
-    let stripes = |len: usize| (len / (k * STRIPE_RATIO).max(2 * tiles::MOST_ITEMS)).min(MOST_STRIPES);
+    let stripes =
+        |len: usize| (len / (k * STRIPE_RATIO).max(2 * tiles::MOST_ITEMS)).min(MOST_STRIPES);
     if count >= 4 * desks.len() || stripes(length).min(desks.len()) < 2 {
         let step = tiles::MOST_ITEMS.div_ceil(length.max(1));
         let tasks = (0..count).step_by(step).map(|first| (first, sink.take(step * k)));
         return tiles::for_tasks(desks, tasks, |desk, (first, mut sink)| {
             let mut local = Local::new();
             for span in (first..count.min(first + step)).map(|row| rows.span(row)) {
-                select(order, desk, &mut local, source.narrow(span.clone()).restart(), sink.take(k).take(span.len()));
+                select(
+                    order,
+                    desk,
+                    &mut local,
+                    source.narrow(span.clone()).restart(),
+                    sink.take(k).take(span.len()),
+                );
             }
         });
     }
@@ -88,10 +97,17 @@ pub fn run<W: Word, V: Item>(
         let (row, len) = (source.narrow(span.clone()).restart(), span.len());
         let (stripes, k) = (stripes(len).clamp(1, 2 * desks.len()), k.min(len));
         let mut places = finalists.reborrow();
-        let tasks = (0..stripes).map(|stripe| (tiles::piece(stripe, len.div_ceil(stripes), len), places.take(k)));
+        let tasks = (0..stripes)
+            .map(|stripe| (tiles::piece(stripe, len.div_ceil(stripes), len), places.take(k)));
         tiles::for_tasks(desks, tasks, |desk, (stripe, sink)| {
             select(order, desk, &mut Local::new(), row.narrow(stripe), sink);
         });
-        select(order, &mut desks[0], &mut Local::new(), finalists.source().narrow(0..stripes * k), sink.take(k));
+        select(
+            order,
+            &mut desks[0],
+            &mut Local::new(),
+            finalists.source().narrow(0..stripes * k),
+            sink.take(k),
+        );
     }
 }

@@ -4,11 +4,11 @@ use std::sync::Mutex;
 
 use crate::Item;
 use crate::cpu::compress::compress;
+use crate::cpu::marks;
 use crate::cpu::order::Order;
 use crate::cpu::shared::Shared;
 use crate::cpu::sort::columns::{Sink, Source};
 use crate::cpu::tiles::{self, Chain, HEAVY, MOST_ITEMS};
-use crate::cpu::marks;
 use crate::element::Word;
 
 const DIGIT_BITS: u32 = 11;
@@ -21,7 +21,8 @@ fn last_rank<W: Word>(order: Order<W>, keys: &[W], mut k: usize) -> (W, usize) {
         let digit = move |key: W| (order.rank(key) >> shift).into() as usize % (1 << DIGIT_BITS);
         let totals = Mutex::new([0; 1 << DIGIT_BITS]);
         tiles::for_ranges::<u8>(keys.len(), HEAVY, &|range| {
-            let (keys, mut mask, mut counts) = (&keys[range], marks::EMPTY, [0u32; 1 << DIGIT_BITS]);
+            let (keys, mut mask, mut counts) =
+                (&keys[range], marks::EMPTY, [0u32; 1 << DIGIT_BITS]);
             marks::test(keys, &mut mask, move |key| order.rank(key) & known == rank);
             marks::for_each(&mask, |at| counts[digit(keys[at])] += 1);
             let mut totals = totals.lock().expect("adding does not panic");
@@ -40,14 +41,17 @@ fn last_rank<W: Word>(order: Order<W>, keys: &[W], mut k: usize) -> (W, usize) {
 /// Fills `sink` with the items that the sort of `source` starts with, in the order that they have.
 pub fn pack<W: Word, V: Item>(order: Order<W>, source: Source<W, V>, sink: Sink<W, V>) {
     let (len, (last, ties)) = (source.keys.len(), last_rank(order, source.keys, sink.len()));
-    let (keys, values, chain) = (Shared::new(sink.keys), Shared::new(sink.values), Chain::new((0, ties)));
+    let (keys, values, chain) =
+        (Shared::new(sink.keys), Shared::new(sink.values), Chain::new((0, ties)));
     tiles::for_each(len.div_ceil(MOST_ITEMS), HEAVY, &|ticket| {
         let tile = source.narrow(tiles::piece(ticket.index, MOST_ITEMS, len));
         let (mut chosen, mut tied) = (marks::EMPTY, marks::EMPTY);
         marks::test(tile.keys, &mut chosen, move |key| order.rank(key) < last);
         marks::test(tile.keys, &mut tied, move |key| order.rank(key) == last);
         let (less, equal) = (marks::count(&chosen), marks::count(&tied));
-        let pass = |(start, ties): (usize, usize)| (start + less + equal.min(ties), ties.saturating_sub(equal));
+        let pass = |(start, ties): (usize, usize)| {
+            (start + less + equal.min(ties), ties.saturating_sub(equal))
+        };
         let Some((start, mut ties)) = chain.pass(ticket, pass) else { return };
         let place = start..pass((start, ties)).0;
         if ties > 0 {

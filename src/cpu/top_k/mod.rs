@@ -30,7 +30,12 @@ fn is_few(k: usize, record_bytes: usize) -> bool {
 }
 
 impl<K: Key, P: Payload> Engine<Cpu, TopK<K, P>> for Selector<K, P> {
-    fn new(_: &Cpu, &TopK { k, .. }: &TopK<K, P>, segmented: bool, capacity: usize) -> Result<Self> {
+    fn new(
+        _: &Cpu,
+        &TopK { k, .. }: &TopK<K, P>,
+        segmented: bool,
+        capacity: usize,
+    ) -> Result<Self> {
         let record = record_bytes::<K, P>();
         let (sizes, finalists) = if is_few(k, record) {
             let stripes = (capacity / few::STRIPE_RATIO).min(k * few::MOST_STRIPES);
@@ -38,7 +43,11 @@ impl<K: Key, P: Payload> Engine<Cpu, TopK<K, P>> for Selector<K, P> {
         } else {
             (Sizes::new(record, if segmented { capacity } else { k.min(capacity) })?, 0)
         };
-        Ok(Self { scratch: Scratch::new(sizes)?, finalist_keys: zeros(finalists)?, finalist_values: zeros(finalists)? })
+        Ok(Self {
+            scratch: Scratch::new(sizes)?,
+            finalist_keys: zeros(finalists)?,
+            finalist_values: zeros(finalists)?,
+        })
     }
 
     fn scratch_bytes(&self) -> usize {
@@ -51,12 +60,19 @@ impl<K: Key, P: Payload> Engine<Cpu, TopK<K, P>> for Selector<K, P> {
         Ok(())
     }
 
-    fn run(&mut self, _: &Cpu, job: &TopK<K, P>, len: Length<Cpu>, args: TopKArgs<Cpu, K, P::Value>) -> Result<()> {
+    fn run(
+        &mut self,
+        _: &Cpu,
+        job: &TopK<K, P>,
+        len: Length<Cpu>,
+        args: TopKArgs<Cpu, K, P::Value>,
+    ) -> Result<()> {
         let (len, keys) = (len.get(), cast_slice_mut(args.top_keys.into_slice()));
         if len.min(job.k) == 0 {
             return Ok(());
         }
-        let values = args.top_values.map_or_else(|| no_values(keys.len()), |values| values.into_slice());
+        let values =
+            args.top_values.map_or_else(|| no_values(keys.len()), |values| values.into_slice());
         let request = Request {
             scratch: &mut self.scratch,
             order: Order::new::<K>(job.sort.descending, job.sort.bits.clone()),
@@ -98,7 +114,8 @@ fn select<W: Word, V: Item>(request: Request<W, V>) {
     let Request { scratch, order, k, rows, source, mut sink, finalists } = request;
     let len = rows.extent().len();
     if is_few(k, size_of::<W>() + size_of::<V>()) {
-        let run = |crew: super::sort::crew::Crew<W, V>| few::run(crew, source, rows, k, sink, finalists);
+        let run =
+            |crew: super::sort::crew::Crew<W, V>| few::run(crew, source, rows, k, sink, finalists);
         return scratch.with_crew(order, 0, len / (2 * MOST_ITEMS), run);
     }
     // Only the last row can be shorter than `k`.
