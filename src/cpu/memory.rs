@@ -1,5 +1,7 @@
 //! Host memory: slices as views, and views as slices.
 
+use memmap2::MmapMut;
+
 use super::cache::LINE;
 use crate::engine::Length;
 use crate::{Cpu, Error, Input, Item, Output, Result, View, ViewMut};
@@ -14,22 +16,33 @@ pub fn zeros<T: Item>(len: usize) -> Result<Vec<T>> {
 pub enum Arena {
     /// With room to spare for alignment.
     Heap(Vec<u8>),
+    Mapped(MmapMut),
 }
 
 impl Arena {
     pub fn new(len: usize) -> Result<Self> {
-        zeros(len + LINE).map(Self::Heap)
+        // Below this, the allocator can hand back pages that an earlier plan has already touched.
+        if len < 16 << 20 {
+            return zeros(len + LINE).map(Self::Heap);
+        }
+        let map = MmapMut::map_anon(len + LINE).map_err(|_| Error::OutOfMemory { bytes: len })?;
+        // Huge pages take a fraction of the faults. A system that refuses them is only slower.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Ok(Self::Mapped(map))
     }
 
     pub fn len(&self) -> usize {
         match self {
             Self::Heap(bytes) => bytes.len(),
+            Self::Mapped(bytes) => bytes.len(),
         }
     }
 
     pub fn bytes(&mut self) -> &mut [u8] {
         let bytes: &mut [u8] = match self {
             Self::Heap(bytes) => bytes,
+            Self::Mapped(bytes) => bytes,
         };
         let start = bytes.as_ptr().addr().wrapping_neg() % LINE;
         &mut bytes[start..]

@@ -11,6 +11,7 @@ use crate::Item;
 use crate::cpu::cache::STREAM_BYTES;
 use crate::cpu::cuts::Cuts;
 use crate::cpu::order::Order;
+use crate::cpu::simd::vectorized;
 use crate::cpu::tiles::{self, MOST_ITEMS};
 use crate::element::Word;
 
@@ -164,7 +165,7 @@ fn empty<W: Word, V: Item>(
 fn is_sorted<W: Word>(order: Order<W>, keys: &[W]) -> bool {
     tiles::all::<W>(keys.len() - 1, &|Range { start, end }| {
         let pairs = keys[start..end].iter().zip(&keys[start + 1..]);
-        crate::cpu::simd::vectorized!(_ => {
+        vectorized!(_ => {
             pairs.fold(true, move |sorted, (&a, &b)| sorted & (order.rank(a) <= order.rank(b)))
         })
     })
