@@ -75,31 +75,33 @@ template <class Word, bool SCATTER> DEVICE void reorder(const ReorderParams& p) 
     for_each_tile(resolve(p.len) * p.item_words, REORDER_TILE_WORDS, [&](u64 first, u32 count) {
         const u64 first_item = item_of(first);
         const u32 skipped = u32(first - first_item * p.item_words);
+        Word* items = static_cast<Word*>(p.items) + first;
         u64 indices[ROUNDS];
         u32 parts[ROUNDS];
+        Word words[ROUNDS] = {};
 #pragma unroll
-        for (u32 round = 0, i = threadIdx.x; round < ROUNDS; round++, i += GLUE_THREADS) {
-            // Threads past the end repeat the last index, so that the loads need no branches.
-            const u32 word = skipped + min(i, count - 1), item = item_of(word);
-            parts[round] = word - item * p.item_words;
+        for (u32 round = 0; round < ROUNDS; round++) {
+            // Threads past the end repeat the last word's loads, which thus need no branches.
+            const u32 i = min(round * GLUE_THREADS + threadIdx.x, count - 1);
+            const u32 item = item_of(skipped + i);
+            parts[round] = skipped + i - item * p.item_words;
             indices[round] = p.wide_indices ? static_cast<const u64*>(p.indices)[first_item + item]
                                             : static_cast<const u32*>(p.indices)[first_item + item];
+            if (SCATTER) words[round] = items[i];
         }
-        const auto for_each_word = [&](auto visit) {
+        const auto for_each_entry = [&](auto visit) {
 #pragma unroll
             for (u32 round = 0, i = threadIdx.x; round < ROUNDS; round++, i += GLUE_THREADS) {
                 bad |= indices[round] >= p.table_len;
                 if (i >= count || indices[round] >= p.table_len) continue;
                 const u64 place = indices[round] * p.item_words + parts[round];
-                visit(round, static_cast<Word*>(p.items)[first + i],
-                      static_cast<Word*>(p.table)[place]);
+                visit(static_cast<Word*>(p.table)[place], words[round], items[i]);
             }
         };
-        Word words[ROUNDS] = {};
-        for_each_word(
-            [&](u32 round, Word& item, Word& entry) { words[round] = SCATTER ? item : entry; });
-        for_each_word(
-            [&](u32 round, Word& item, Word& entry) { (SCATTER ? entry : item) = words[round]; });
+        if (SCATTER) return for_each_entry([](Word& entry, Word& word, Word&) { entry = word; });
+        // All the loads come before the stores, so that they overlap.
+        for_each_entry([](Word& entry, Word& word, Word&) { word = entry; });
+        for_each_entry([](Word&, Word& word, Word& item) { item = word; });
     });
     if (__syncthreads_or(bad) && threadIdx.x == 0) report_fault(p.fault, FAULT_BAD_INDEX);
 }
