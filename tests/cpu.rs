@@ -10,6 +10,8 @@ use rayon::prelude::*;
 
 use harness::{Case, Tester, primitives};
 
+const EVERY_PAIR: bool = true;
+
 fn with_backend(test: impl FnOnce(&Cpu)) {
     test(&Cpu::new());
 }

@@ -16,6 +16,8 @@ use std::sync::{PoisonError, RwLock};
 
 use parprim::Cuda;
 
+const EVERY_PAIR: bool = true;
+
 /// Most tests share the device. Those that block a stream or use the default one hold it alone.
 static DEVICE: RwLock<()> = RwLock::new(());
 

@@ -1,11 +1,8 @@
 //! The rows that only a GPU has.
 
-use std::ptr::null_mut;
-
-use parprim::{Cuda, Error, Result};
+use parprim::{Cuda, Error};
 
 use crate::conformance::rows::some;
-use crate::harness::driver::*;
 use crate::harness::{Case, Effort, Kind, Role, Tester};
 
 /// Raw views can overlap, as borrows on the CPU cannot. An output that does is an error.
@@ -51,44 +48,11 @@ pub fn graphs(tester: &mut Tester<Cuda>, kinds: &[Kind<Cuda>]) {
             case.count = case.count.map(|_| tester.rng.up_to(len) as u64);
             tester.check_with(kind, &case, &(kind.script)(&case), |args| {
                 if graph.is_none() {
-                    graph = Some(Graph::capture(args.backend, || plan.run(args))?);
+                    // SAFETY: the plan outlives the graph, and each replay's buffers are where these are.
+                    graph = Some(unsafe { args.backend.capture(|| plan.run(args)) }?);
                 }
-                graph.iter().for_each(|graph| graph.launch(args.backend));
-                Ok(())
+                graph.iter().try_for_each(|graph| graph.replay())
             });
         }
-    }
-}
-
-struct Graph(Handle);
-
-impl Graph {
-    fn capture(gpu: &Cuda, run: impl FnOnce() -> Result<()>) -> Result<Self> {
-        /// Fails the capture if this thread allocates or waits, and lets other tests do both.
-        const THREAD_LOCAL: i32 = 1;
-
-        let (mut graph, mut executable) = (null_mut(), null_mut());
-        // SAFETY: the stream is alive, the out-parameters are valid, and the graph is ours to destroy.
-        unsafe {
-            succeed(cuStreamBeginCapture_v2(gpu.raw_stream(), THREAD_LOCAL));
-            let (outcome, ended) = (run(), cuStreamEndCapture(gpu.raw_stream(), &mut graph));
-            outcome?;
-            succeed(ended);
-            succeed(cuGraphInstantiateWithFlags(&mut executable, graph, 0));
-            succeed(cuGraphDestroy(graph));
-        }
-        Ok(Self(executable))
-    }
-
-    fn launch(&self, gpu: &Cuda) {
-        // SAFETY: the plan is alive, and the stage puts each replay's buffers where the captured ones were.
-        succeed(unsafe { cuGraphLaunch(self.0, gpu.raw_stream()) });
-    }
-}
-
-impl Drop for Graph {
-    fn drop(&mut self) {
-        // SAFETY: the executable is ours, and the driver lets its launches finish.
-        unsafe { cuGraphExecDestroy(self.0) };
     }
 }

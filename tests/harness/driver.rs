@@ -8,11 +8,6 @@ unsafe extern "C" {
     pub fn cuCtxCreate_v2(context: *mut Handle, flags: c_uint, device: c_int) -> c_int;
     pub fn cuCtxDestroy_v2(context: Handle) -> c_int;
     pub fn cuCtxGetCurrent(context: *mut Handle) -> c_int;
-    pub fn cuGraphDestroy(graph: Handle) -> c_int;
-    pub fn cuGraphExecDestroy(executable: Handle) -> c_int;
-    pub fn cuGraphInstantiateWithFlags(executable: *mut Handle, graph: Handle, flags: u64)
-    -> c_int;
-    pub fn cuGraphLaunch(executable: Handle, stream: Handle) -> c_int;
     pub fn cuLaunchHostFunc(
         stream: Handle,
         function: extern "C" fn(*mut c_void),
@@ -23,8 +18,6 @@ unsafe extern "C" {
     pub fn cuMemcpyDtoHAsync_v2(to: *mut c_void, from: u64, bytes: usize, stream: Handle) -> c_int;
     pub fn cuMemPoolGetAttribute(pool: Handle, attribute: c_int, value: *mut c_void) -> c_int;
     pub fn cuPointerGetAttribute(value: *mut c_void, attribute: c_int, address: u64) -> c_int;
-    pub fn cuStreamBeginCapture_v2(stream: Handle, mode: c_int) -> c_int;
-    pub fn cuStreamEndCapture(stream: Handle, graph: *mut Handle) -> c_int;
 }
 
 #[track_caller]

@@ -21,6 +21,9 @@ type Tested = parprim::Cpu;
 #[cfg(feature = "cuda")]
 type Tested = parprim::Cuda;
 
+/// The `cpu` binary has every operator on every type, and they take minutes to compile.
+const EVERY_PAIR: bool = cfg!(feature = "cuda");
+
 fn in_turn(test: impl FnOnce() -> Result<()>) {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);

@@ -83,15 +83,25 @@ impl Fold {
     }
 }
 
-/// Calls `$kind(operator, fold)` for every built-in operator on every type that it takes.
+/// Calls `$kind(operator, fold)` for every built-in operator on every type that it takes, or for a
+/// sample of those pairs if the binary's `EVERY_PAIR` is false. Each pair is code of its own on the CPU.
 macro_rules! every_operator {
     ($kind:ident) => {{
         use parprim::op::{Add, And, Max, Min, Mul, Or, Xor};
         use $crate::harness::Described;
         use $crate::harness::primitives::fold::{Draw, Fold};
         let mut kinds = Vec::new();
-        every_operator!(integers kinds, $kind: u8, i8, u16, i16, u32, i32, u64, i64);
-        every_operator!(floats kinds, $kind: f32, f64);
+        if $crate::EVERY_PAIR {
+            every_operator!(integers kinds, $kind: u8, i8, u16, i16, u32, i32, u64, i64);
+            every_operator!(floats kinds, $kind: f32, f64);
+        } else {
+            every_operator!(kinds, $kind, u8, Draw::Odd => Add);
+            every_operator!(kinds, $kind, i16, Draw::Keys(i16::NUMBER) => Max);
+            every_operator!(kinds, $kind, u32, Draw::Odd => Add, Mul);
+            every_operator!(kinds, $kind, i64, Draw::Odd => Xor);
+            every_operator!(kinds, $kind, f32, Draw::Whole => Add);
+            every_operator!(kinds, $kind, f64, Draw::Keys(f64::NUMBER) => Min);
+        }
         kinds
     }};
     (integers $kinds:ident, $kind:ident: $($type:ty),*) => {$(
