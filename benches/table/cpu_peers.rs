@@ -18,7 +18,7 @@ use crate::shared::plain_sort::{Pair, sorter};
 use crate::shared::rig::Rig;
 use crate::shared::types::Number;
 
-/// A route whose first sample is this many times the best one's is timed no further.
+/// A route that starts this many times slower than the best is timed no further.
 pub const SPREAD: f64 = 1.5;
 pub const SAMPLING_TIME: Duration = Duration::from_millis(300);
 pub const MOST_SAMPLES: usize = 501;

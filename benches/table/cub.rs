@@ -14,7 +14,7 @@ use crate::shared::case::{Case, Primitive};
 use crate::shared::contender::{Contender, Scalars, Unsuited};
 use crate::shared::rig::{Rig, Tools, check, load};
 
-/// A route whose first sample is this many times the best one's is timed no further.
+/// A route that starts this many times slower than the best is timed no further.
 pub const SPREAD: f64 = 1.02;
 pub const SAMPLING_TIME: Duration = Duration::from_millis(10);
 pub const MOST_SAMPLES: usize = 25;

@@ -35,6 +35,12 @@ struct Entrant {
     samples: Vec<Duration>,
 }
 
+impl Entrant {
+    fn best(&self) -> Duration {
+        self.samples.iter().copied().min().unwrap_or_default()
+    }
+}
+
 pub fn run_once(cases: &[Case]) -> Result {
     let mut bench = Bench::new()?;
     cases.iter().try_for_each(|case| {
@@ -144,30 +150,42 @@ impl Table {
     ) -> Result<[Vec<Entrant>; 3]> {
         let [ours, peers, copies] = teams.map(|team| self.shortlist(case, team));
         let mut teams = [ours?, peers?, copies?];
-        let round: Duration = teams.iter().flatten().map(|entrant| entrant.samples[0]).sum();
-        let samples =
-            (SAMPLING_TIME.div_duration_f64(round) as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
-        for _ in 1..samples | 1 {
-            for entrant in teams.iter_mut().flatten() {
+        let round: Duration = teams.iter().flatten().map(Entrant::best).sum();
+        let samples = (SAMPLING_TIME.div_duration_f64(round) as usize)
+            .clamp(FEWEST_SAMPLES, MOST_SAMPLES)
+            | 1;
+        for taken in 1..samples {
+            for entrant in
+                teams.iter_mut().flatten().filter(|entrant| entrant.samples.len() == taken)
+            {
                 entrant.samples.push(self.bench.sample(case, &mut entrant.contender)?);
             }
         }
         Ok(teams)
     }
 
-    /// Takes a first sample of each, and drops those too far behind to be the fastest.
+    /// Takes the first samples of each, and drops those too far behind to be the fastest.
     fn shortlist(&mut self, case: &Case, team: Vec<Contender<Target>>) -> Result<Vec<Entrant>> {
-        const JITTER: Duration = Duration::from_micros(20);
+        const JITTER: Duration = Duration::from_micros(5);
         let mut entrants = Vec::new();
         for mut contender in team {
-            let sample = self.bench.sample(case, &mut contender)?;
-            if self.print_routes {
-                println!("    {:<43}{:>10.1}", contender.name, microseconds(sample));
+            let mut samples = vec![self.bench.sample(case, &mut contender)?];
+            // One stall could lose a short run its place.
+            while samples.len() < 3 && samples[0] < SAMPLING_TIME / 4 {
+                samples.push(self.bench.sample(case, &mut contender)?);
             }
-            entrants.push(Entrant { contender, samples: vec![sample] });
+            let entrant = Entrant { contender, samples };
+            if self.print_routes {
+                println!(
+                    "    {:<43}{:>10.1}",
+                    entrant.contender.name,
+                    microseconds(entrant.best())
+                );
+            }
+            entrants.push(entrant);
         }
-        let best = entrants.iter().map(|entrant| entrant.samples[0]).min().unwrap_or_default();
-        entrants.retain(|entrant| entrant.samples[0] <= best.mul_f64(SPREAD) + JITTER);
+        let best = entrants.iter().map(Entrant::best).min().unwrap_or_default();
+        entrants.retain(|entrant| entrant.best() <= best.mul_f64(SPREAD) + JITTER);
         Ok(entrants)
     }
 }

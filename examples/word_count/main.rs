@@ -124,7 +124,7 @@ mod tests {
     #[test]
     fn words_may_hold_accents_digits_and_apostrophes_but_numbers_are_dropped() {
         assert_eq!(
-            counted("Été 1984 u32 été don't 7 DON’T", 9),
+            counted("Été 1984 __ 👩\u{200d}🔬 u32 été don't 7 DON’T", 9),
             "5 3, 1 2 été, 1 2 don't, 3 1 u32"
         );
     }

@@ -9,7 +9,7 @@ pub struct Tokens {
     /// A token of up to eight bytes is its own key, first byte highest. A longer one has its
     /// index in `long`, whose highest byte is zero, as no token's first byte is.
     pub keys: Vec<u64>,
-    /// False for a token of digits alone.
+    /// False for a token with no letter, such as a number.
     pub is_word: Vec<bool>,
     long: Vec<String>,
 }
@@ -33,7 +33,7 @@ impl Tokens {
                 }),
             };
             tokens.keys.push(key);
-            tokens.is_word.push(!token.bytes().all(|byte| byte.is_ascii_digit()));
+            tokens.is_word.push(token.chars().any(char::is_alphabetic));
         }
         tokens
     }
