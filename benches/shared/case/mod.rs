@@ -127,9 +127,9 @@ impl Case {
         matches!(self.primitive, Primitive::Sort | Primitive::Argsort)
     }
 
-    /// The predicate keeps the items below this.
+    /// The predicate keeps the items below this. At zero, a compiler would see that it need read none.
     pub fn threshold(&self) -> u32 {
-        u32::MAX / 100 * self.percent as u32
+        (u32::MAX / 100 * self.percent as u32).max(1)
     }
 
     /// What a peer must compute, whatever the data and the size.
