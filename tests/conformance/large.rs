@@ -3,7 +3,7 @@
 //! An argsort is checked in linear time: each key is the one at its index, and the pairs of key and
 //! index strictly increase. Only the stable sort has both properties. The other sorts must then agree with it.
 
-use parprim::{Config, Item, Plan, Result};
+use parprim::{Config, Count, Input, Item, Plan, Result, gold};
 use rayon::prelude::*;
 
 use crate::harness::primitives::configure_sort as configure;
@@ -50,6 +50,16 @@ fn check<B: Target, K: Described, V: Item>(backend: &B, case: &Case) -> Result<(
     let mut indices = backend.zeros::<u32>(len)?;
     let mut plan = Plan::new(backend, configure(Config::argsort(), &case.options), len)?;
     plan.soil()?;
+    // A short run comes first, so that the long one has a used plan.
+    let few = case.layout("count").magnitude(50_000);
+    let slot = backend.upload(&[few as u64])?;
+    plan.run(&input.up_to(&Count::new(backend, &slot)?), &mut output, &mut indices)?;
+    let (due, actual) =
+        (gold::argsort(&keys[..few], &order).1, backend.download(&indices.slice(..2 * few))?);
+    verify(case, "a short argsort", 2 * few, &|at| {
+        actual[at] as usize == *due.get(at).unwrap_or(&0)
+    });
+
     plan.run(&input, &mut output, &mut indices)?;
     let (sorted, indices) = (backend.download(&output)?, backend.download(&indices)?);
     let index = |at: usize| indices[at] as usize;

@@ -2,8 +2,8 @@
 
 use parprim::{Cuda, Error};
 
-use crate::conformance::rows::some;
-use crate::harness::{Case, Effort, Kind, Role, Tester};
+use crate::conformance::rows::{longest, some};
+use crate::harness::{Case, Kind, Role, Tester};
 
 /// Raw views can overlap, as borrows on the CPU cannot. An output that does is an error.
 pub fn aliasing(tester: &mut Tester<Cuda>, kinds: &[Kind<Cuda>]) {
@@ -34,7 +34,7 @@ pub fn aliasing(tester: &mut Tester<Cuda>, kinds: &[Kind<Cuda>]) {
 /// A run is captured once, before its plan has ever run, and replayed on other data and counts.
 pub fn graphs(tester: &mut Tester<Cuda>, kinds: &[Kind<Cuda>]) {
     for (turn, kind) in some(tester, kinds, 10).into_iter().enumerate() {
-        let len = Effort::get().shorten([50_000, 300, 5000, 400_000, 20_000][turn % 5]);
+        let len = longest(kind, turn, [50_000, 300, 5000, 400_000, 20_000][turn % 5]);
         let mut case = tester.case(len);
         case.count = (turn % 2 == 1).then_some(0);
         let mut plan = tester.plan(kind, &case, (kind.script)(&case).capacity);

@@ -4,6 +4,7 @@ use parprim::primitive::Sort;
 use parprim::{Config, Error, Plan, Result};
 
 use crate::harness::{Args, Due, Stage, Tester, primitives};
+use crate::heap;
 use crate::machine::Machine;
 
 const LEN: usize = 1_000_000;
@@ -28,7 +29,9 @@ pub fn check<B: Machine>() -> Result<()> {
     for (kind, case, script, _, plan, addresses) in &mut calls {
         let another = (kind.plan)(backend, &case.options, 1 << 34).err();
         assert!(matches!(another, None | Some(Error::OutOfMemory { .. })), "{another:?}");
+        heap::take_largest();
         plan.run(&Args::new(backend, script, addresses.clone()))?;
+        assert!(heap::take_largest() < LEN, "{} allocates as much as its input", kind.name);
     }
     backend.wait()?;
     drop(full);

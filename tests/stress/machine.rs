@@ -44,7 +44,7 @@ impl Machine for Cpu {
     }
 
     fn memory_in_use(&self) -> usize {
-        heap::in_use()
+        heap::mapped()
     }
 
     fn fill_memory(&self) -> impl Sized {

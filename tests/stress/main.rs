@@ -3,6 +3,9 @@
 //! Without the `cuda` feature this tests the CPU, at sizes that fit any machine. With it, it tests
 //! a GPU, and only if given `--include-ignored`. The tests take turns, since each measures or fills the memory.
 
+// The host's memory is measured and limited in the way of Linux.
+#![cfg(target_os = "linux")]
+
 mod full_memory;
 #[allow(dead_code, unused_imports, reason = "some of it serves only the other binaries")]
 #[path = "../harness/mod.rs"]

@@ -1,7 +1,7 @@
 //! Rows about the number of items.
 
-use super::{around, by_width, cross, share, some};
-use crate::harness::{Effort, Kind, Target, Tester};
+use super::{LONG_SORT, around, by_width, cross, share};
+use crate::harness::{Effort, Kind, Scratch, Target, Tester};
 
 /// Runs in full at any effort, so that a sanitizer sees the kernels of every type and operator.
 pub fn every_kind<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
@@ -24,7 +24,7 @@ pub fn edges<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
         let largest_tile = LARGEST_TILE_BYTES / group[0].item_bytes.max(2);
         let tiles = cross(&[1, 3, 5, 7, 9, 11, 13, 15], &Vec::from_iter(5..=17));
         let tiles =
-            tiles.into_iter().filter(|&(odd, power)| odd == 1 || odd << power <= largest_tile);
+            tiles.into_iter().filter(|&(odd, power)| odd <= 3 || odd << power <= largest_tile);
         let lengths = tiles.flat_map(|(odd, power)| around(odd << power)).chain(0..=17);
         cases.extend(lengths.map(|len| (group, len)));
     }
@@ -34,13 +34,24 @@ pub fn edges<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     }
 }
 
-/// More tiles than run at once, or than one step of a look-back sees.
+/// More tiles than run at once, at the largest size that tiles grow to, for each width.
 pub fn long<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    let most_bytes = if B::QUEUED { 32 << 20 } else { 6 << 20 };
-    for kind in some(tester, kinds, if B::QUEUED { 5 } else { 2 }) {
-        let most = most_bytes / kind.item_bytes.max(6);
-        let len = most / 3 + tester.rng.up_to(most - most / 3);
-        let case = tester.case(Effort::get().shorten(len));
+    let mut groups = share(tester, by_width(kinds));
+    if !B::QUEUED {
+        groups.truncate(Effort::get().scale(2));
+    }
+    for group in groups {
+        let kind = tester.rng.pick(&group);
+        let least = match (B::QUEUED, kind.scratch) {
+            (false, _) => 500_000,
+            (true, Scratch::OneCopy) => LONG_SORT,
+            (true, _) => (9 << 20) / kind.item_bytes.max(1),
+        };
+        // Half of the lengths are within one item of a multiple of many likely tiles.
+        let any = least + tester.rng.up_to(least / 2);
+        let edge = tester.rng.pick(&around(any.next_multiple_of(15 << 13)));
+        let len = tester.rng.pick(&[any, edge]);
+        let case = tester.case(len);
         tester.check(kind, &case);
     }
 }
@@ -49,7 +60,7 @@ pub fn long<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
 /// so a long buffer with a small count is a case of its own.
 pub fn counts<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     let mut lengths = vec![0, 1, 40, 700, 5000, 20_000, 70_000, Effort::get().shorten(300_000)];
-    lengths.extend(B::QUEUED.then_some(Effort::get().shorten(2_200_000)));
+    lengths.extend(B::QUEUED.then_some(Effort::get().shorten(LONG_SORT)));
     let cases = cross(&lengths, &Vec::from_iter(0..10));
     let cases = cases.into_iter().filter(|&(len, which)| len < 1 << 20 || which < 3);
     for (len, which) in share(tester, cases) {

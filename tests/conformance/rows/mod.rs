@@ -14,7 +14,16 @@ pub use sorting::{bit_ranges, every_k, float_keys, giants, methods, padding, siz
 
 use std::collections::BTreeMap;
 
-use crate::harness::{Effort, Kind, Target, Tester};
+use crate::harness::{Effort, Kind, Scratch, Target, Tester};
+
+/// A length at which a GPU sorts by its method for large inputs, and that `gold` still sorts quickly.
+const LONG_SORT: usize = 2_150_000;
+
+/// `usual`, or for the first turn of a sort on a GPU, a length that reaches its method for large inputs.
+pub fn longest<B: Target>(kind: &Kind<B>, turn: usize, usual: usize) -> usize {
+    let large = B::QUEUED && kind.scratch == Scratch::OneCopy && turn == 0;
+    Effort::get().shorten(if large { LONG_SORT } else { usual })
+}
 
 /// The effort's share of `all`, in random order. Above 100% it repeats them.
 pub fn share<B: Target, T: Clone>(

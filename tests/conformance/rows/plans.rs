@@ -2,20 +2,20 @@
 
 use parprim::Error;
 
-use super::some;
+use super::{longest, some};
 use crate::harness::{Case, Effort, Kind, Scratch, Target, Tester};
 
 /// One plan, run long, short and long again: first as made, and then on junk scratch and through
 /// the wrap of its epoch.
 pub fn reuse<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    for kind in some(tester, kinds, 6) {
-        let long = Effort::get().shorten(20_000 + tester.rng.up_to(180_000));
+    for (turn, kind) in some(tester, kinds, 6).into_iter().enumerate() {
+        let long = longest(kind, turn, 20_000 + tester.rng.up_to(500_000 >> turn.min(3)));
         let first = tester.case(200);
         let mut plan = tester.plan(kind, &first, 2 * long + 8);
-        for (turn, len) in
+        for (run, len) in
             [long, 200, long, 0, long / 3, 1, long, 3000, long].into_iter().enumerate()
         {
-            if turn == 4 {
+            if run == 4 {
                 plan.soil();
             }
             let case = Case { options: first.options.clone(), ..tester.case(len) };

@@ -83,11 +83,12 @@ pub fn size_classes<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
 
 /// A few segments that are each far more than one block can sort.
 pub fn giants<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    let (len, cases) = if B::QUEUED { (6_000_000, 4) } else { (1_500_000, 2) };
+    let full = B::QUEUED && Effort::get().sanitizer.is_none();
+    let (len, cases) = if full { (6_000_000, 4) } else { (1_500_000, 2) };
     for kind in some(tester, kinds, cases) {
         let shape =
             tester.rng.pick(&[Shape::GiantsAmongEmpties, Shape::UpTo(len / 2), Shape::Mixed]);
-        let case = Case { shape, ..tester.case(Effort::get().shorten(len)).in_full() };
+        let case = Case { shape, ..tester.case(len).in_full() };
         tester.check(kind, &case);
     }
 }
