@@ -43,7 +43,8 @@ pub fn translate(headers: &[PathBuf]) -> Result<String> {
 fn translate_statement(statement: &str) -> Option<String> {
     if let Some(name) = statement.strip_prefix("struct ") {
         return Some(format!(
-            "#[repr(C)] #[derive(Clone, Copy, Debug, Default, PartialEq)] pub struct {name} {{"
+            "impl Default for {name} {{ fn default() -> Self {{ bytemuck::Zeroable::zeroed() }} }}\n\
+             #[repr(C)] #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Zeroable)] pub struct {name} {{"
         ));
     }
     if let Some(constant) = statement.strip_prefix("constexpr ") {

@@ -30,7 +30,6 @@ mod glue;
 pub mod gold;
 mod one_off;
 pub mod op;
-mod pending;
 mod plan;
 pub mod primitive;
 mod segments;

@@ -1,0 +1,131 @@
+// Sums and ranges over a block of any number of whole warps.
+#pragma once
+#include "common.cuh"
+
+DEVICE u32 block_warps() { return blockDim.x / WARP; }
+
+// The same value, but nothing computed from it is moved out of an enclosing loop. The compiler
+// would otherwise hold a whole unrolled loop's indices in registers, and spill.
+DEVICE u32 fresh(u32 value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+// Calls `f(0)` to `f(N - 1)` in straight-line code, so that `f` can index registers.
+template <u32 N, class F> DEVICE void unrolled(F f) {
+#pragma unroll
+    for (u32 i = 0; i < N; i++) f(i);
+}
+
+// A store under a predicate. In an `if`, the compiler would branch around the work that leads up to
+// the store, which keeps neighbouring items from overlapping.
+template <class W> DEVICE void store_if(bool wanted, W* to, W word) {
+#define STORE_IF(type, constraint, value)                                                          \
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global." type " [%1], %2;}" ::"r"(u32(wanted)), "l"(to), constraint(value))
+    if constexpr (sizeof(W) == 1) STORE_IF("u8", "r", u32(word));
+    else if constexpr (sizeof(W) == 2) STORE_IF("u16", "r", u32(word));
+    else if constexpr (sizeof(W) == 4) STORE_IF("u32", "r", word);
+    else STORE_IF("u64", "l", word);
+#undef STORE_IF
+}
+
+// The block's dynamic shared memory, from byte `offset` on.
+template <class T> DEVICE T* shared_at(u32 offset) {
+    extern __shared__ __align__(16) u8 dynamic_shared[];
+    return reinterpret_cast<T*>(dynamic_shared + offset);
+}
+
+template <class T, class Combine> DEVICE T warp_fold(T value, Combine combine) {
+#pragma unroll
+    for (u32 distance = WARP / 2; distance > 0; distance /= 2)
+        value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+}
+
+template <class T> DEVICE T warp_sum(T value) {
+#if PARPRIM_TUNED
+    if constexpr (sizeof(T) == 4) return __reduce_add_sync(ALL_LANES, value);
+    else
+#endif
+        return warp_fold(value, [](T a, T b) { return a + b; });
+}
+
+DEVICE u32 warp_max(u32 value) {
+#if PARPRIM_TUNED
+    return __reduce_max_sync(ALL_LANES, value);
+#else
+    return warp_fold(value, [](u32 a, u32 b) { return max(a, b); });
+#endif
+}
+
+DEVICE u64 warp_max(u64 value) {
+    const u32 high = warp_max(u32(value >> 32));
+    return u64(high) << 32 | warp_max(value >> 32 == high ? u32(value) : 0u);
+}
+
+template <class T> DEVICE T warp_inclusive_sum(T value) {
+#pragma unroll
+    for (u32 distance = 1; distance < WARP; distance *= 2) {
+        const T earlier = __shfl_up_sync(ALL_LANES, value, distance);
+        if (lane_id() >= distance) value += earlier;
+    }
+    return value;
+}
+
+// Every thread posts, the block meets at a barrier, and then any may read the results. Another
+// barrier must come before the next post. Sums that share a barrier need a `SLOT` each.
+template <class T, int SLOT = 0> class BlockSum {
+    T within_warp;
+
+    DEVICE static T* warp_totals() {
+        __shared__ T totals[WARP];
+        return totals;
+    }
+
+    DEVICE static T first_warps(u32 warps) { return warp_sum(lane_id() < warps ? warp_totals()[lane_id()] : T(0)); }
+
+public:
+    DEVICE explicit BlockSum(T value) {
+        const T through = warp_inclusive_sum(value);
+        if (lane_id() == WARP - 1) warp_totals()[warp_id()] = through;
+        within_warp = through - value;
+    }
+
+    DEVICE T before() const { return first_warps(warp_id()) + within_warp; }
+    DEVICE T total() const { return first_warps(block_warps()); }
+};
+
+// As `BlockSum`, for the least and greatest value.
+template <class T> class BlockRange {
+    // The complement of each warp's least, so that both are maxima.
+    DEVICE static T* warp_extremes(bool greatest) {
+        __shared__ T extremes[2][WARP];
+        return extremes[greatest];
+    }
+
+    DEVICE static T extreme(bool greatest) {
+        return warp_max(lane_id() < block_warps() ? warp_extremes(greatest)[lane_id()] : T(0));
+    }
+
+public:
+    DEVICE BlockRange(T least, T greatest) {
+        const T low = warp_max(T(~least)), high = warp_max(greatest);
+        if (lane_id() == 0) warp_extremes(false)[warp_id()] = low, warp_extremes(true)[warp_id()] = high;
+    }
+
+    DEVICE T least() const { return ~extreme(false); }
+    DEVICE T greatest() const { return extreme(true); }
+};
+
+// Whether this block is the last of `blocks` to arrive. If so, it sees what the others wrote before.
+DEVICE bool arrives_last(u32* arrivals, u32 blocks) {
+    __syncthreads();
+    if (blocks == 1) return true;
+    bool last = false;
+    if (threadIdx.x == 0) {
+        __threadfence();
+        last = atomicAdd(arrivals, 1) == blocks - 1;
+        if (last) __threadfence();
+    }
+    return __syncthreads_or(last);
+}

@@ -1,0 +1,146 @@
+// The kernel that takes in the caller's segments. It checks the offsets, lists each segment by its
+// size, and sorts the tiny ones itself: a warp takes 32 segments, and each lane ranks one in registers.
+#pragma once
+#include "sort/block.cuh"
+#include "sort/columns.cuh"
+#include "sort/keys.cuh"
+#include "sort/lists.cuh"
+
+// Returns whether the segment is for a warp to sort, which finds it without a list.
+DEVICE bool list_segment(const SegmentArgs& args, u64 start, u64 count) {
+    const Lists& lists = args.lists;
+    if (count > lists.leaf_capacity) list_bucket(lists, 0, input_bucket(args.items, start, count));
+    else if (count > LEAF_WARP_ITEMS * SMALL_LEAF_THREADS / WARP) list_leaf(lists, LARGE_LEAVES, {start, u32(count), INPUT});
+    else if (count > LEAF_WARP_ITEMS) list_leaf(lists, SMALL_LEAVES, {start, u32(count), INPUT});
+    else return count > TINY_ITEMS;
+    return false;
+}
+
+// A warp's tiny segments, end to end in shared memory.
+struct TinyLayout {
+    u64 start; // of this lane's segment, in global memory
+    u32 count;
+    u32 slot; // its start in shared memory
+    u32 stretch_heads; // the lanes whose segment does not follow on from the one before, in global memory
+    u32 total;
+
+    DEVICE TinyLayout(u64 start, u32 count) : start(start), count(count) {
+        const u32 through = warp_inclusive_sum(count);
+        slot = through - count, total = __shfl_sync(ALL_LANES, through, WARP - 1);
+        const u64 previous_end = __shfl_up_sync(ALL_LANES, start + count, 1);
+        stretch_heads = __ballot_sync(ALL_LANES, lane_id() == 0 || previous_end != start);
+    }
+
+    // Calls `f(global start, first slot, items)` for each unbroken stretch, with the whole warp.
+    template <class F> DEVICE void for_each_stretch(F f) const {
+        for (u32 heads = stretch_heads; heads;) {
+            const u32 head = __ffs(heads) - 1, first = __shfl_sync(ALL_LANES, slot, head);
+            heads &= heads - 1;
+            const u32 end = heads ? __shfl_sync(ALL_LANES, slot, __ffs(heads) - 1) : total;
+            f(__shfl_sync(ALL_LANES, start, head), first, end - first);
+        }
+    }
+};
+
+template <class K, bool STABLE> class TinySort {
+    const Items& items;
+    const TinyLayout source, target;
+    const u32 longest;
+    u32 ranks[TINY_ITEMS];
+
+    template <class W> DEVICE W* stage() const { return shared_at<W>(warp_id() * WARP * TINY_ITEMS * (STABLE ? 8 : sizeof(K))); }
+
+    template <class W, class Word> DEVICE void load(const W* from, u32 stride, Word (&own)[TINY_ITEMS]) const {
+        W* const words = stage<W>();
+        source.for_each_stretch([&](u64 start, u32 first, u32 count) {
+            constexpr u32 N = 8;
+            const W* const stretch = from + start * stride;
+#pragma unroll 1
+            for (u32 item = lane_id(); item < count; item += N * WARP) {
+                W batch[N];
+#pragma unroll
+                for (u32 i = 0; i < N; i++) batch[i] = item + i * WARP < count ? stretch[u64(item + i * WARP) * stride] : 0;
+#pragma unroll
+                for (u32 i = 0; i < N; i++)
+                    if (item + i * WARP < count) words[first + item + i * WARP] = batch[i];
+            }
+        });
+        __syncwarp();
+#pragma unroll
+        for (u32 i = 0; i < TINY_ITEMS; i++) own[i] = i < source.count ? words[source.slot + i] : 0;
+        __syncwarp();
+    }
+
+    template <class W, class Word> DEVICE void store(W* to, u32 stride, const Word (&own)[TINY_ITEMS]) const {
+        W* const words = stage<W>();
+#pragma unroll
+        for (u32 i = 0; i < TINY_ITEMS; i++)
+            if (ranks[i] < target.count) words[target.slot + ranks[i]] = own[i];
+        __syncwarp();
+        target.for_each_stretch([&](u64 start, u32 first, u32 count) {
+#pragma unroll 2
+            for (u32 item = lane_id(); item < count; item += WARP) to[(start + item) * stride] = words[first + item];
+        });
+        __syncwarp();
+    }
+
+    // Each pair that is out of order moves one item up and the other down. Absent items stay last.
+    DEVICE void rank(const Bits<K> (&keys)[TINY_ITEMS]) {
+        Bits<K> bits[TINY_ITEMS];
+#pragma unroll
+        for (u32 i = 0; i < TINY_ITEMS; i++) {
+            ranks[i] = i;
+            bits[i] = i < source.count ? to_ordered<K, STABLE>(items.order, keys[i]) : ~Bits<K>(0);
+        }
+#pragma unroll
+        for (u32 later = 1; later < TINY_ITEMS; later++) {
+            if (later % 4 == 0 && later >= longest) break;
+#pragma unroll
+            for (u32 earlier = 0; earlier < later; earlier++)
+                if (bits[earlier] > bits[later]) ranks[earlier]++, ranks[later]--;
+        }
+    }
+
+public:
+    DEVICE TinySort(const Items& items, const TinyLayout& source, const TinyLayout& target)
+        : items(items), source(source), target(target), longest(warp_max(source.count)) {}
+
+    DEVICE void run() {
+        Bits<K> keys[TINY_ITEMS];
+        load(static_cast<const K*>(items.keys[INPUT]), 1, keys);
+        rank(keys);
+        store(static_cast<K*>(items.keys[OUTPUT]), 1, keys);
+        if constexpr (STABLE)
+            for_each_column<K>(items, {INPUT, OUTPUT}, false, [&]<class W>(const Column<W>& column) {
+                Bits<W> words[TINY_ITEMS];
+#pragma unroll
+                for (u32 i = 0; i < TINY_ITEMS; i++) words[i] = i;
+                if (column.from) load(column.from, column.stride, words);
+                store(column.to, column.stride, words);
+            });
+    }
+};
+
+template <class K, bool STABLE> DEVICE void take_segments(const SegmentArgs& args) {
+    let_next_kernel_start();
+    const Spans& spans = args.spans;
+    const u64 len = resolve(spans.len), segment = u64(blockIdx.x) * TINY_THREADS + threadIdx.x;
+    Span span(spans, segment, len);
+    // A lone offset bounds no segment, but must be in range like any other.
+    if (spans.segments == 0 && segment == 0 && spans.offsets)
+        span.start = span.end = spans.offset_bytes == 4 ? *static_cast<const u32*>(spans.offsets) : *static_cast<const u64*>(spans.offsets);
+    const bool bad = !span.fits(len);
+    if (__any_sync(ALL_LANES, bad)) {
+        if (lane_id() == 0 && atomicExch(&args.lists.progress->bad_offsets, 1) == 0) report_fault(args.fault, FAULT_BAD_OFFSETS);
+        return;
+    }
+
+    const u64 count = span.end - span.start;
+    if (__any_sync(ALL_LANES, count > TINY_ITEMS && list_segment(args, span.start, count)) && lane_id() == 0)
+        store_relaxed(&args.lists.progress->leaves[WARP_LEAVES], 1);
+
+    const TinyLayout source(span.start, count <= TINY_ITEMS ? count : 0);
+    if (source.total == 0) return;
+    const TinyLayout target = spans.keep ? TinyLayout(segment * spans.keep, min(source.count, spans.keep)) : source;
+    TinySort<K, STABLE>(args.items, source, target).run();
+}

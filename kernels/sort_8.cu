@@ -1,0 +1,3 @@
+#include "sort/kernels.cuh"
+
+SORT_KERNELS(u8)

@@ -1,0 +1,18 @@
+#include "top_k/groups.cuh"
+#include "top_k/select.cuh"
+
+#define TOP_KERNEL(name, Args, bits)                                                               \
+    extern "C" __global__ void __launch_bounds__(TOP_THREADS)                                      \
+        name##_##bits(const __grid_constant__ Args args) {                                         \
+        name<u##bits>(args);                                                                       \
+    }
+
+#define TOP_KERNELS(name, Args)                                                                    \
+    TOP_KERNEL(name, Args, 8) TOP_KERNEL(name, Args, 16) TOP_KERNEL(name, Args, 32) TOP_KERNEL(name, Args, 64)
+
+TOP_KERNELS(find_minima, GroupArgs)
+TOP_KERNELS(gather_candidates, GroupArgs)
+TOP_KERNELS(emit_winners, GroupArgs)
+TOP_KERNELS(find_digit, SelectArgs)
+TOP_KERNELS(find_standing, SelectArgs)
+TOP_KERNELS(emit_selected, SelectArgs)

@@ -1,0 +1,117 @@
+//! Top-k for a small k, with one pass over the keys.
+//!
+//! A row is cut into groups. Its first k items lie within the k groups whose least keys come first,
+//! since any other item has those k keys before it. So two small sorts find them, whatever the keys.
+
+use super::{blocks, load_kernel};
+use crate::cuda::abi::common::{Length, WARP};
+use crate::cuda::abi::sort::{Items, Spans};
+use crate::cuda::abi::top_k::*;
+use crate::cuda::kernel::{Kernel, Launch};
+use crate::cuda::memory::Memory;
+use crate::cuda::sort::Sorter;
+use crate::cuda::sort::request::{self, Ends, Format};
+use crate::{Cuda, Result, Rows};
+
+const SMALLEST_GROUP: usize = WARP as usize;
+
+pub struct ByGroups {
+    k: usize,
+    /// The most minima, or candidates, of all the rows together.
+    room: usize,
+    bits: Memory,
+    positions: Memory,
+    chosen: Memory,
+    bit_sorter: Sorter,
+    group_sorter: Sorter,
+    minima: Kernel,
+    gather: Kernel,
+    emit: Kernel,
+}
+
+/// The log of the size of group that leaves about as many minima as candidates.
+fn group_shift(length: usize, k: usize) -> u32 {
+    (length / k).max(SMALLEST_GROUP * SMALLEST_GROUP).ilog2().div_ceil(2)
+}
+
+impl ByGroups {
+    /// `None` if k is too large for any row within the capacity.
+    pub fn new(gpu: &Cuda, format: Format, k: usize, segmented: bool, capacity: usize) -> Result<Option<Self>> {
+        let block = Sorter::block_capacity(gpu);
+        // Scratch stays below one copy of the keys: each item of `room` takes two keys and two positions.
+        let allowed = (capacity / 16).max(capacity.min(1 << 18)).min(u32::MAX as usize);
+        let room = if segmented { allowed } else { allowed.min(2 * (k << group_shift(capacity, k))) };
+        if k * SMALLEST_GROUP > room.min(capacity / 2) {
+            return Ok(None);
+        }
+        let most_chosen = if segmented { room / SMALLEST_GROUP } else { k };
+        Ok(Some(Self {
+            k,
+            room,
+            bits: Memory::scratch(gpu, room * format.key_bytes)?,
+            positions: Memory::scratch(gpu, room * 4)?,
+            chosen: Memory::scratch(gpu, most_chosen * 4)?,
+            bit_sorter: Sorter::create(gpu, Format::unsigned(format.key_bytes, 4), segmented, room)?,
+            group_sorter: Sorter::create(gpu, Format::unsigned(4, 0), false, if k > block { k } else { 0 })?,
+            minima: load_kernel(gpu, "find_minima", format)?,
+            gather: load_kernel(gpu, "gather_candidates", format)?,
+            emit: load_kernel(gpu, "emit_winners", format)?,
+        }))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bits.bytes() + self.positions.bytes() + self.chosen.bytes() + self.bit_sorter.bytes() + self.group_sorter.bytes()
+    }
+
+    pub fn fill_with_junk(&mut self) -> Result<()> {
+        for memory in [&mut self.bits, &mut self.positions, &mut self.chosen] {
+            memory.set(0..memory.bytes(), 0xa5)?;
+        }
+        self.bit_sorter.fill_with_junk()?;
+        self.group_sorter.fill_with_junk()
+    }
+
+    /// Whether the groups leave out at least half of each row, and fit the scratch.
+    pub fn suits(&self, rows: &Spans) -> bool {
+        let length = rows.row_length as usize;
+        let shift = group_shift(length, self.k);
+        let (groups, candidates) = (length.div_ceil(1 << shift), self.k << shift);
+        candidates <= length / 2 && groups.max(candidates) * rows.segments as usize <= self.room
+    }
+
+    /// # Safety
+    /// As for `Selector::select`, on rows that this [`suits`](Self::suits).
+    pub unsafe fn run(&mut self, gpu: &Cuda, items: Items, rows: Spans) -> Result<()> {
+        let (k, row_count, length) = (self.k, rows.segments as usize, rows.row_length as usize);
+        let shift = group_shift(length, k);
+        let (groups, candidates) = (length.div_ceil(1 << shift), k << shift);
+        let args = GroupArgs {
+            items,
+            rows,
+            bits: self.bits.address(),
+            chosen: self.chosen.address(),
+            winners: self.positions.address(),
+            winners_pitch: candidates as u32,
+            groups: groups as u32,
+            group_shift: shift,
+            k: k as u32,
+        };
+        let threads = |count: usize| blocks((row_count * count).div_ceil(TOP_THREADS as usize));
+        let following = |count| Launch { overlapped: true, ..threads(count) };
+        let rows_of = |length, pitch| request::rows(Length { most: (row_count * pitch) as u64, count: 0 }, Rows { length, pitch });
+        let strips = length.div_ceil((STRIP_ITEMS as usize).max(1 << shift));
+        let (bits, positions) = (Ends::in_place(args.bits), Ends { from: Ends::POSITIONS, to: args.winners });
+        // Sorting the chosen groups' numbers also closes the gaps between rows.
+        let chosen = Ends { from: args.winners, to: args.chosen };
+        let first_k = Spans { keep: if row_count > 1 { k as u32 } else { 0 }, ..rows_of(k, if row_count > 1 { groups } else { k }) };
+        // SAFETY: `suits` found room for these rows, and k fits a block unless there is one row.
+        unsafe {
+            self.minima.launch(gpu, threads(strips * WARP as usize), &args)?;
+            self.bit_sorter.sort(gpu, bits, positions, rows_of(groups, groups))?;
+            self.group_sorter.sort(gpu, chosen, Ends::default(), first_k)?;
+            self.gather.launch(gpu, following(candidates), &args)?;
+            self.bit_sorter.sort(gpu, bits, positions, rows_of(candidates, candidates))?;
+            self.emit.launch(gpu, following(k), &args)
+        }
+    }
+}
