@@ -3,6 +3,7 @@
 use crate::Cuda;
 
 #[allow(dead_code, reason = "some constants serve only to define others")]
+#[allow(clippy::unnecessary_cast, reason = "an array's length is cast, whatever its form")]
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/abi.rs"));
 }
