@@ -1,7 +1,15 @@
 //! Hints to the cache. They never change a result, and only x86-64 takes them.
 
 #[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::{__m128i, _MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm_stream_si128};
+use std::arch::x86_64::{
+    __m128i, __m512i, _MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm_stream_si128, _mm512_stream_si512,
+};
+#[cfg(target_arch = "x86_64")]
+use std::mem::transmute;
+
+use fearless_simd::{prelude::*, u8x64};
+
+use super::simd::vectorized;
 
 pub const LINE: usize = 64;
 
@@ -31,16 +39,40 @@ pub fn prefetch_all<T>(items: &[T]) {
 /// # Safety
 /// This thread must call [`fence`] before anything else reads or writes `to`.
 #[inline(always)]
-pub unsafe fn stream(from: &[u8], to: &mut [u8]) {
+pub unsafe fn stream<S: Simd>(from: u8x64<S>, to: &mut [u8; LINE]) {
     #[cfg(target_arch = "x86_64")]
-    if let Ok(to) = bytemuck::try_cast_slice_mut::<u8, __m128i>(to) {
-        for (to, from) in to.iter_mut().zip(from.as_chunks::<16>().0) {
-            // SAFETY: `to` is aligned and exclusive, and the caller fences.
-            unsafe { _mm_stream_si128(to, bytemuck::cast(*from)) };
+    {
+        let line = to.as_mut_ptr().cast::<__m512i>();
+        if from.simd.level().as_avx512().is_some() && line.is_aligned() {
+            // SAFETY: the machine has AVX-512, any 64 bytes are a vector, `line` is aligned and
+            // exclusive, and the caller fences.
+            return unsafe { _mm512_stream_si512(line, transmute::<[u8; LINE], __m512i>(from.to_array())) };
         }
-        return;
+        if let Ok(to) = bytemuck::try_from_bytes_mut::<[__m128i; 4]>(to) {
+            for (to, from) in to.iter_mut().zip(bytemuck::cast::<_, [__m128i; 4]>(from.to_array()))
+            {
+                // SAFETY: `to` is aligned and exclusive, and the caller fences.
+                unsafe { _mm_stream_si128(to, from) };
+            }
+            return;
+        }
     }
-    to.copy_from_slice(from);
+    from.store_array(to);
+}
+
+/// As [`stream`], for slices of one length.
+///
+/// # Safety
+/// As for [`stream`].
+pub unsafe fn stream_all(from: &[u8], to: &mut [u8]) {
+    let ((from, from_rest), (to, to_rest)) = (from.as_chunks(), to.as_chunks_mut());
+    vectorized!(simd => for (from, to) in from.iter().zip(to) {
+        // SAFETY: the caller's promise.
+        unsafe { stream(u8x64::load_array_ref(simd, from), to) };
+    });
+    if !from_rest.is_empty() {
+        to_rest.copy_from_slice(from_rest);
+    }
 }
 
 /// Orders this thread's earlier [`stream`]s like plain writes.

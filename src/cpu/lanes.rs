@@ -77,9 +77,16 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
         lanes
     }
 
+    /// Costs nothing, and keeps the compiler from splitting every copy of `vector` into the pieces
+    /// that one of them is read in.
+    #[inline(always)]
+    pub fn in_register(&self, vector: u8x64<S>) -> u8x64<S> {
+        vector | u8x64::splat(self.simd, 0)
+    }
+
     #[inline(always)]
     pub fn load(&self, bytes: &[u8; BYTES]) -> u8x64<S> {
-        u8x64::load_array_ref(self.simd, bytes)
+        self.in_register(u8x64::load_array_ref(self.simd, bytes))
     }
 
     #[inline(always)]
@@ -89,7 +96,7 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
 
     #[inline(always)]
     pub fn last(&self, vector: u8x64<S>) -> T {
-        with!(unsigned V => bytemuck::cast(V::from_bytes(vector)[Self::LEN - 1]))
+        with!(unsigned V => bytemuck::cast(V::from_bytes(self.in_register(vector))[Self::LEN - 1]))
     }
 
     #[inline(always)]

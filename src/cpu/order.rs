@@ -28,6 +28,11 @@ impl<W: Word> Order<W> {
         }
     }
 
+    /// Whether every key is its own code.
+    pub fn is_plain(self) -> bool {
+        self.flip | self.negative == W::zeroed()
+    }
+
     #[inline(always)]
     fn sign() -> W {
         W::truncate(1) << (W::BITS - 1)

@@ -5,8 +5,9 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use super::shared::Shared;
 
@@ -95,22 +96,6 @@ impl Ticket<'_> {
         self.reserved.set(self.reserved.get().or_else(|| self.queue.take()));
         self.reserved.get()
     }
-
-    /// Waits until `turn` reaches this tile, and says whether it did.
-    fn wait(&self, turn: &AtomicUsize) -> bool {
-        let mut spins = 0;
-        while turn.load(Acquire) != self.index {
-            if self.queue.panicked.load(Relaxed) {
-                return false;
-            } else if spins < 1000 {
-                spins += 1;
-                std::hint::spin_loop();
-            } else {
-                std::thread::yield_now();
-            }
-        }
-        true
-    }
 }
 
 /// Calls `work` once for each of `count` tiles, on the calling thread and `workers - 1` others.
@@ -188,28 +173,54 @@ pub fn all<T>(len: usize, test: &(dyn Fn(Range<usize>) -> bool + Sync)) -> bool 
 
 /// A value that every tile updates in turn, so that it never depends on timing.
 pub struct Chain<T> {
+    /// Changes only while `link` is held.
     turn: AtomicUsize,
-    /// Never contended: `turn` admits one tile at a time.
-    value: Mutex<T>,
+    link: Mutex<Link<T>>,
+    wake: Condvar,
+}
+
+struct Link<T> {
+    value: T,
+    sleepers: usize,
 }
 
 impl<T: Copy> Chain<T> {
     pub fn new(value: T) -> Self {
-        Self { turn: AtomicUsize::new(0), value: Mutex::new(value) }
+        Self { turn: AtomicUsize::new(0), link: Mutex::new(Link { value, sleepers: 0 }), wake: Condvar::new() }
     }
 
     /// Updates the value after all lower tiles have, and returns what they left. Every tile must
     /// call this once. `None` means that another worker panicked, and the run is over.
     pub fn pass(&self, ticket: &Ticket, update: impl FnOnce(T) -> T) -> Option<T> {
-        let mut value = ticket.wait(&self.turn).then(|| self.value.lock().ok())??;
-        let before = *value;
-        *value = update(before);
-        drop(value);
-        self.turn.store(ticket.index + 1, Release);
+        let mut link = self.wait(ticket)?;
+        let (before, sleepers) = (link.value, link.sleepers);
+        link.value = update(before);
+        self.turn.store(ticket.index + 1, Relaxed);
+        drop(link);
+        if sleepers > 0 {
+            self.wake.notify_all();
+        }
         Some(before)
     }
 
+    fn wait(&self, ticket: &Ticket) -> Option<MutexGuard<'_, Link<T>>> {
+        // A wait that outlasts several tiles is for a thread that has lost its core, and needs this one.
+        const SPINS: usize = 4000;
+        let early = || self.turn.load(Relaxed) != ticket.index;
+        (0..SPINS).take_while(|_| early()).for_each(|_| std::hint::spin_loop());
+        let mut link = self.link.lock().ok()?;
+        while early() {
+            if ticket.queue.panicked.load(Relaxed) {
+                return None;
+            }
+            link.sleepers += 1;
+            link = self.wake.wait_timeout(link, Duration::from_millis(10)).ok()?.0;
+            link.sleepers -= 1;
+        }
+        Some(link)
+    }
+
     pub fn finish(self) -> T {
-        self.value.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.link.into_inner().unwrap_or_else(PoisonError::into_inner).value
     }
 }

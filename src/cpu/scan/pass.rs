@@ -69,8 +69,23 @@ impl<T: Item> Pass<'_, T> {
     /// Scans every whole vector.
     #[inline(always)]
     fn by_vectors<S: Simd, O: Combine<T>>(&mut self, lanes: Lanes<S, T, O>, carry: T) -> T {
-        let Mode { seed, backward, exclusive, stream } = self.mode;
-        let (restarts, ahead) = (self.restarts, self.ahead);
+        if self.mode.backward || self.restarts.is_some() {
+            self.by_vectors_with(lanes, carry, self.mode.backward, self.restarts)
+        } else {
+            self.by_vectors_with(lanes, carry, false, None)
+        }
+    }
+
+    /// Constant arguments give the commonest scan a loop of its own.
+    #[inline(always)]
+    fn by_vectors_with<S: Simd, O: Combine<T>>(
+        &mut self,
+        lanes: Lanes<S, T, O>,
+        carry: T,
+        backward: bool,
+        restarts: Option<&[u64]>,
+    ) -> T {
+        let (Mode { seed, exclusive, stream, .. }, ahead) = (self.mode, self.ahead);
         let output = bytemuck::cast_slice_mut::<T, u8>(self.output).as_chunks_mut::<BYTES>().0;
         let input =
             self.input.map(|input| &bytemuck::cast_slice(input).as_chunks().0[..output.len()]);
@@ -110,7 +125,7 @@ impl<T: Item> Pass<'_, T> {
             }
             if stream {
                 // SAFETY: each vector is written once, and the fence follows the loop.
-                unsafe { cache::stream(result.as_array(), &mut output[at]) };
+                unsafe { cache::stream(lanes.in_register(result), &mut output[at]) };
             } else {
                 result.store_array(&mut output[at]);
             }

@@ -54,12 +54,12 @@ impl<W: Word> Bounds<W> {
         if W::BITS > 32 { (bits >> 32) as u32 } else { (bits as u32) << (32 - W::BITS) }
     }
 
-    /// Bounds on the ranks whose positions, in units of `1 << 16`, are in `start..end`.
+    /// Bounds on the ranks whose positions are in `start..end`.
     #[inline(always)]
-    pub fn narrow(self, start: u32, end: u32) -> Self {
+    pub fn narrow(self, start: u64, end: u64) -> Self {
         let spread = minus(self.high, self.low).into();
-        let rank = |position: u32| {
-            let offset = (u128::from(position) << (W::BITS - self.unused) >> 16).min(spread.into());
+        let rank = |position: u64| {
+            let offset = (u128::from(position) << (W::BITS - self.unused) >> 32).min(spread.into());
             W::truncate(self.low.into() + offset as u64)
         };
         Self::new(rank(start), rank(end))

@@ -37,19 +37,24 @@ pub struct Buckets<W> {
 enum Spread {
     /// Equal slices of the range, of which the whole range of positions would have this many.
     Even(u32),
-    /// For each cell of positions, the samples before it and within it. Buckets follow the line
+    /// For each cell of positions, the samples before it, above 16 bits of those within it. Buckets follow the line
     /// through these, so they split crowded cells and span empty ones.
-    Sampled(Box<[[u16; 2]; CELLS]>),
+    Sampled(Box<[u32; CELLS]>),
 }
 
 #[inline(always)]
 fn even(scale: u32, position: u32) -> u32 {
-    ((position >> 12) * scale) >> 20
+    (position >> 12).wrapping_mul(scale) >> 20
 }
 
 #[inline(always)]
-fn sampled(cells: &[[u16; 2]; CELLS], position: u32) -> u32 {
-    let [before, within] = cells[(position >> 20) as usize].map(u32::from);
+fn cell(position: u32) -> u32 {
+    position >> 20
+}
+
+#[inline(always)]
+fn sampled(cell: u32, position: u32) -> u32 {
+    let (before, within) = (cell >> 16, cell & 0xFFFF);
     (before + ((within * (position >> 4 & 0xFFFF)) >> 16)) / SAMPLES_PER_BUCKET as u32
 }
 
@@ -71,22 +76,59 @@ impl<W: Word> Buckets<W> {
         let spread = if crowded <= 8 * SAMPLES_PER_BUCKET || bounds.bits(order) <= inner.ilog2() {
             Spread::Even(scale)
         } else {
-            let (mut cells, mut before) = (Box::new([[0; 2]; CELLS]), 0);
-            positions.for_each(|position| cells[(position >> 20) as usize][1] += 1);
+            let (mut cells, mut before) = (Box::new([0; CELLS]), 0);
+            positions.for_each(|position| cells[cell(position) as usize] += 1);
             for cell in cells.iter_mut() {
-                (cell[0], before) = (before, before + cell[1]);
+                (*cell, before) = (before << 16 | *cell, before + *cell);
             }
             Spread::Sampled(cells)
         };
         Self { count: inner + 2, bounds, spread }
     }
 
-    /// Sets the bucket of each record.
-    pub fn classify<V: Item>(&self, order: Order<W>, records: &[Record<W, V>], digits: &mut [u16]) {
-        vectorized!(_ => match self.spread {
-            Spread::Even(scale) => self.by(order, records, digits, |at| even(scale, at)),
-            Spread::Sampled(ref cells) => self.by(order, records, digits, |at| sampled(cells, at)),
-        });
+    /// Bounds on the ranks in `bucket`, unless it is the first or last.
+    pub fn bounds_of(&self, bucket: usize) -> Option<Bounds<W>> {
+        let inner = |position: u32| match &self.spread {
+            Spread::Even(scale) => even(*scale, position),
+            Spread::Sampled(cells) => sampled(cells[cell(position) as usize], position),
+        };
+        // The last position that is in a bucket before this one, or else zero.
+        let before = |bucket: usize| {
+            let raise = |found: u32, bit: u32| {
+                if 1 + (inner(found | 1 << bit) as usize) < bucket {
+                    found | 1 << bit
+                } else {
+                    found
+                }
+            };
+            u64::from((0..32).rev().fold(0, raise))
+        };
+        (1..self.count - 1)
+            .contains(&bucket)
+            .then(|| self.bounds.narrow(before(bucket), before(bucket + 1) + 1))
+    }
+
+    /// Sets the bucket of each record. `cells` is scratch, and as long.
+    pub fn classify<V: Item>(
+        &self,
+        order: Order<W>,
+        records: &[Record<W, V>],
+        cells: &mut [u32],
+        digits: &mut [u16],
+    ) {
+        match self.spread {
+            Spread::Even(scale) => {
+                vectorized!(_ => self.by(order, records, cells, digits, |_, at| even(scale, at)))
+            }
+            Spread::Sampled(ref table) => {
+                vectorized!(_ => self.by(order, records, cells, digits, |_, at| cell(at)));
+                // Plain loads are quicker than a vector gather.
+                for (cell, &digit) in cells.iter_mut().zip(&*digits) {
+                    *cell = table[usize::from(digit).wrapping_sub(1) % CELLS];
+                }
+                vectorized!(_ => self.by(order, records, cells, digits, sampled));
+            }
+        }
     }
 
     #[inline(always)]
@@ -94,15 +136,16 @@ impl<W: Word> Buckets<W> {
         &self,
         order: Order<W>,
         records: &[Record<W, V>],
+        cells: &[u32],
         digits: &mut [u16],
-        inner: impl Fn(u32) -> u32,
+        inner: impl Fn(u32, u32) -> u32,
     ) {
-        let (bounds, last) = (self.bounds, self.count as u16 - 1);
-        for (digit, record) in digits.iter_mut().zip(records) {
+        let (bounds, last) = (self.bounds, self.count as u32 - 1);
+        for ((digit, record), &cell) in digits.iter_mut().zip(records).zip(cells) {
             let rank = record.code & order.compared;
-            let within = 1 + inner(bounds.position(rank.max(bounds.low).min(bounds.high))) as u16;
+            let within = 1 + inner(cell, bounds.position(rank));
             let or_above = if rank > bounds.high { last } else { within };
-            *digit = if rank < bounds.low { 0 } else { or_above };
+            *digit = if rank < bounds.low { 0 } else { or_above as u16 };
         }
     }
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::buckets::{self, Buckets, MOST_BUCKETS};
-use super::columns::{Part, Record, Sink, take_mut};
+use super::columns::{Part, Record};
+use super::finish::finish;
 use super::local::{Desk, Local};
 use super::stripe::{Room, Stripe};
 use crate::Item;
@@ -117,7 +118,7 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
         let lens: Vec<usize> = (0..buckets.count)
             .map(|bucket| stripes.iter().map(|stripe| stripe.len(bucket)).sum())
             .collect();
-        empty(order, self.desks, &stripes, &lens, part.sink.reborrow());
+        finish(order, self.desks, &buckets, &stripes, &lens, part.sink.reborrow());
         drop(stripes);
 
         let capacity = self.desks[0].capacity();
@@ -129,37 +130,6 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
             self.sort_all(total, oversized.into_iter().map(std::iter::once));
         }
     }
-}
-
-/// Moves each bucket to its place in `sink`: sorted if it fits a desk, and otherwise as it is.
-fn empty<W: Word, V: Item>(
-    order: Order<W>,
-    desks: &mut [Desk<W, V>],
-    stripes: &[Stripe<Record<W, V>>],
-    lens: &[usize],
-    mut sink: Sink<W, V>,
-) {
-    let capacity = desks[0].capacity();
-    // An oversized bucket may hold nearly everything, so each stripe of it is a task.
-    let tasks = lens.iter().enumerate().flat_map(|(bucket, &len)| {
-        stripes
-            .chunks(if len > capacity { 1 } else { stripes.len() })
-            .map(move |stripes| (bucket, stripes))
-    });
-    let tasks = tasks.map(|(bucket, stripes)| {
-        (bucket, stripes, sink.take(stripes.iter().map(|stripe| stripe.len(bucket)).sum()))
-    });
-    tiles::for_tasks(desks, tasks, |desk, (bucket, stripes, mut sink)| {
-        if lens[bucket] > capacity {
-            return stripes[0].visit(bucket, |block| sink.take(block.len()).write(order, block));
-        }
-        let mut records = &mut *desk.records;
-        for stripe in stripes {
-            stripe
-                .visit(bucket, |block| take_mut(&mut records, block.len()).copy_from_slice(block));
-        }
-        desk.finish(order, sink.len(), sink, &mut Local::new());
-    });
 }
 
 fn is_sorted<W: Word>(order: Order<W>, keys: &[W]) -> bool {

@@ -81,7 +81,10 @@ fn by_places<W: Word, V: Item>(
     }
     for ((key, value), word) in sink.keys.iter_mut().zip(sink.values).zip(words) {
         let record = records[(*word & PLACE) as usize];
-        (*key, *value) = (order.decode(record.code), record.value);
+        (*key, *value) = (record.code, record.value);
+    }
+    if !order.is_plain() {
+        sink.keys.iter_mut().for_each(|key| *key = order.decode(*key));
     }
 }
 

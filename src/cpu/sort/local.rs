@@ -1,5 +1,6 @@
 //! Sorts what fits one core's cache: a counting pass cuts it into leaves, and a crowded bin gets another.
 
+use super::bins::{self, Bins, MOST_BINS, distribute};
 use super::bounds::Bounds;
 use super::columns::{Part, Record, Sink};
 use super::leaf;
@@ -9,8 +10,6 @@ use crate::cpu::cache;
 use crate::cpu::order::Order;
 use crate::cpu::simd::vectorized;
 use crate::element::Word;
-
-const MOST_BINS: usize = 1024;
 
 /// One worker's memory, in which it can sort up to [`capacity`](Self::capacity) records.
 pub struct Desk<'a, W, V> {
@@ -40,7 +39,7 @@ impl<W: Word, V: Item> Desk<'_, W, V> {
 pub struct Local {
     words: Words,
     /// The most records in a leaf.
-    leaf: usize,
+    pub leaf: usize,
 }
 
 impl Local {
@@ -65,10 +64,13 @@ impl Local {
             return leaf::sort(order, records, bounds, &mut self.words, sink);
         }
 
-        let bins = Bins::new(bounds, bounds.bits(order), records.len(), self.leaf);
-        let (digits, mut ends) = (&mut digits[..records.len()], [0; MOST_BINS]);
-        vectorized!(_ => bins.classify(order, records, digits));
-        distribute(records, digits, bins.count, &mut ends, spare);
+        // Even keys fill a leaf from a whole number of bins. Uneven ones need enough to make headway.
+        let (len, digits) = (records.len(), &mut digits[..records.len()]);
+        let leaves = bins::leaves(len, self.leaf);
+        let bins = Bins::new(order, bounds, len, leaves * ((len / 16).min(256) / leaves).max(1));
+        vectorized!(_ => bins.classify(records, digits));
+        let mut ends = starts(digits, bins.count);
+        distribute(records, digits, &mut ends, spare).expect("the bins were counted");
         if bins.exact {
             return sink.write(order, spare);
         }
@@ -82,14 +84,35 @@ impl Local {
             let next = bin + 1 + more.count();
             let end = ends[next - 1] as usize;
             let (group, sink) = (&mut spare[start..end], sink.take(end - start));
-            if group.len() > self.leaf {
-                self.sort(order, group, &mut records[start..end], digits, sink);
-            } else if !group.is_empty() {
-                cache::prefetch_all(sink.keys);
-                cache::prefetch_all(sink.values);
-                leaf::sort(order, group, bins.bounds_of(bin, next), &mut self.words, sink);
-            }
+            self.sort_bin(
+                order,
+                group,
+                bins.bounds_of(bin, next),
+                &mut records[start..end],
+                digits,
+                sink,
+            );
             (bin, start) = (next, end);
+        }
+    }
+
+    /// Sorts records whose ranks are within `bounds`, and which most likely make a leaf.
+    #[inline(always)]
+    pub fn sort_bin<W: Word, V: Item>(
+        &mut self,
+        order: Order<W>,
+        records: &mut [Record<W, V>],
+        bounds: Bounds<W>,
+        spare: &mut [Record<W, V>],
+        digits: &mut [u16],
+        sink: Sink<W, V>,
+    ) {
+        if records.len() > self.leaf {
+            self.sort(order, records, spare, digits, sink);
+        } else if !records.is_empty() {
+            cache::prefetch_all(sink.keys);
+            cache::prefetch_all(sink.values);
+            leaf::sort(order, records, bounds, &mut self.words, sink);
         }
     }
 }
@@ -103,62 +126,16 @@ fn put_in_order<R, W: Ord>(records: &mut [R], rank: impl Fn(&R) -> W) -> bool {
     records.is_sorted_by_key(rank)
 }
 
-/// Equal slices of a range of ranks. Their number need not be a power of two.
-#[derive(Clone, Copy)]
-struct Bins<W> {
-    bounds: Bounds<W>,
-    /// How many bins the whole range of positions would have.
-    scale: u32,
-    count: usize,
-    /// Whether each bin has just one rank.
-    exact: bool,
-}
-
-impl<W: Word> Bins<W> {
-    fn new(bounds: Bounds<W>, bits: u32, len: usize, leaf: usize) -> Self {
-        let top = bounds.position(bounds.high) >> 16;
-        let exact = bits <= MOST_BINS.min(len).ilog2();
-        // Evenly spread keys should fill most of a leaf from a whole number of bins, and rarely
-        // overflow it. Uneven ones need enough bins to make headway.
-        let leaves = len.div_ceil(leaf - 5 * leaf.isqrt() / 2);
-        let wanted = (leaves * ((len / 16).min(256) / leaves).max(1)).clamp(4, MOST_BINS) as u32;
-        let scale = if exact { 1 << bits } else { (wanted << 16) / (top + 1) };
-        Self { bounds, scale, count: ((top * scale) >> 16) as usize + 1, exact }
-    }
-
-    #[inline(always)]
-    fn classify<V: Item>(self, order: Order<W>, records: &[Record<W, V>], digits: &mut [u16]) {
-        for (digit, record) in digits.iter_mut().zip(records) {
-            let position = self.bounds.position(record.code & order.compared) >> 16;
-            *digit = ((position * self.scale) >> 16) as u16;
-        }
-    }
-
-    fn bounds_of(self, start: usize, end: usize) -> Bounds<W> {
-        let position = |bin: usize| ((bin as u32) << 16).div_ceil(self.scale);
-        self.bounds.narrow(position(start), position(end))
-    }
-}
-
-/// A stable counting sort by digits below `count`, which leaves where each bin ends.
+/// Where each of the first `count` bins starts.
 #[inline(never)]
-fn distribute<R: Copy>(
-    records: &[R],
-    digits: &[u16],
-    count: usize,
-    ends: &mut [u32; MOST_BINS],
-    output: &mut [R],
-) {
+fn starts(digits: &[u16], count: usize) -> [u32; MOST_BINS] {
+    let mut starts = [0; MOST_BINS];
     for &digit in digits {
-        ends[usize::from(digit) % MOST_BINS] += 1;
+        starts[usize::from(digit) % MOST_BINS] += 1;
     }
-    let mut start = 0;
-    for end in &mut ends[..count] {
-        (*end, start) = (start, start + *end);
+    let mut total = 0;
+    for start in &mut starts[..count] {
+        (*start, total) = (total, total + *start);
     }
-    for (&record, &digit) in records.iter().zip(digits) {
-        let end = &mut ends[usize::from(digit) % MOST_BINS];
-        output[*end as usize] = record;
-        *end += 1;
-    }
+    starts
 }

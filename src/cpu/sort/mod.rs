@@ -1,13 +1,16 @@
 //! The stable sort. `docs/cpu.md` explains the method.
 
+mod bins;
 mod bounds;
 mod buckets;
 pub(super) mod columns;
 pub(super) mod crew;
+mod finish;
 mod leaf;
 pub(super) mod local;
 mod network;
 pub(super) mod scratch;
+mod slots;
 mod stripe;
 
 use bytemuck::{cast_slice, cast_slice_mut};

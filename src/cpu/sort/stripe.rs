@@ -3,6 +3,7 @@
 //! Each bucket has a tray in the cache. A full tray is appended to the scratch as a block, with a tag
 //! that names its bucket, so main memory sees only sequential writes.
 
+use super::bins::for_digits;
 use super::buckets::{Buckets, MOST_BUCKETS};
 use super::columns::{Record, Source, take_mut};
 use super::local::Desk;
@@ -77,20 +78,7 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
         let (trays, staged) = desk.records.split_at_mut(buckets.count * Self::BLOCK);
         let (staged, digits) = (&mut staged[..batch], &mut desk.digits[..batch]);
         let mut ends = std::array::from_fn(|bucket| (bucket * Self::BLOCK) as u32);
-        let mut filled = 0;
-        let mut append = |bucket: usize, tray: &[Record<W, V>]| {
-            let block = &mut self.room.records[filled * Self::BLOCK..][..Self::BLOCK];
-            if stream {
-                // SAFETY: each block is written once, and the fence follows the loop.
-                unsafe {
-                    cache::stream(bytemuck::cast_slice(tray), bytemuck::cast_slice_mut(block))
-                };
-            } else {
-                block.copy_from_slice(tray);
-            }
-            self.room.tags[filled] = bucket as u16;
-            filled += 1;
-        };
+        let (mut filled, mut cells) = (0, vec![0; batch]);
         let len = source.keys.len();
         for start in (0..len).step_by(batch) {
             let ahead = source.narrow(len.min(start + 2 * batch)..len.min(start + 3 * batch));
@@ -98,31 +86,27 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
             cache::prefetch_all(ahead.values.unwrap_or_default());
             let staged = &mut staged[..batch.min(len - start)];
             source.narrow(start..start + staged.len()).read(order, staged);
-            buckets.classify(order, staged, digits);
-            Self::fill_trays(staged, digits, &mut ends, trays, &mut append);
+            buckets.classify(order, staged, &mut cells, digits);
+            fill_trays(staged, digits, &mut ends, trays, &mut |bucket, tray| {
+                self.append(filled, bucket, tray, stream);
+                filled += 1;
+            });
         }
         cache::fence();
         self.index(filled, &ends, trays);
     }
 
-    #[inline(never)]
-    fn fill_trays(
-        records: &[Record<W, V>],
-        digits: &[u16],
-        ends: &mut [u32; MOST_BUCKETS],
-        trays: &mut [Record<W, V>],
-        append: &mut impl FnMut(usize, &[Record<W, V>]),
-    ) {
-        for (&record, &digit) in records.iter().zip(digits) {
-            let bucket = usize::from(digit) % MOST_BUCKETS;
-            let mut end = ends[bucket] as usize;
-            trays[end] = record;
-            end += 1;
-            if end.is_multiple_of(Self::BLOCK) {
-                end -= Self::BLOCK;
-                append(bucket, &trays[end..][..Self::BLOCK]);
-            }
-            ends[bucket] = end as u32;
+    /// Appends a full tray as block number `block`.
+    fn append(&mut self, block: usize, bucket: usize, tray: &[Record<W, V>], stream: bool) {
+        self.room.tags[block] = bucket as u16;
+        let block = &mut self.room.records[block * Self::BLOCK..][..Self::BLOCK];
+        if stream {
+            // SAFETY: each block is written once, and `deal` fences before any is read.
+            unsafe {
+                cache::stream_all(bytemuck::cast_slice(tray), bytemuck::cast_slice_mut(block))
+            };
+        } else {
+            block.copy_from_slice(tray);
         }
     }
 
@@ -151,21 +135,61 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
         (end.block - start.block) * Self::BLOCK + end.rest - start.rest
     }
 
-    /// Shows `visit` the records of `bucket`, in the order that they had.
-    #[inline(always)]
-    pub fn visit(&self, bucket: usize, mut visit: impl FnMut(&[Record<W, V>])) {
-        const AHEAD: usize = 8;
+    /// The records of `bucket`, in the order that they had, a block or less at a time.
+    pub fn blocks(&self, bucket: usize) -> impl Iterator<Item = &[Record<W, V>]> {
+        const AHEAD: usize = 4;
+        const TOUCHED: usize = 32;
         let (start, end) = (self.starts[bucket], self.starts[bucket + 1]);
-        let (blocks, rest) =
-            (&self.room.blocks[start.block..end.block], &self.room.records[start.rest..end.rest]);
-        let records =
-            |block: u32| &self.room.records[block as usize * Self::BLOCK..][..Self::BLOCK];
-        cache::prefetch_all(rest);
-        blocks.iter().take(AHEAD).for_each(|&block| cache::prefetch_all(records(block)));
-        for (index, &block) in blocks.iter().enumerate() {
-            blocks.get(index + AHEAD).inspect(|&&later| cache::prefetch_all(records(later)));
-            visit(records(block));
-        }
-        visit(rest);
+        let blocks = &self.room.blocks[start.block..end.block];
+        let records = move |index: usize| match blocks.get(index) {
+            Some(&block) => &self.room.records[block as usize * Self::BLOCK..][..Self::BLOCK],
+            None => &self.room.records[start.rest..end.rest],
+        };
+        let touch = move |from: usize| {
+            (from..from + TOUCHED).for_each(|index| cache::prefetch(records(index).as_ptr().cast()));
+        };
+        touch(0);
+        (0..AHEAD).for_each(|index| cache::prefetch_all(records(index)));
+        (0..blocks.len() + 1).map(move |index| {
+            // Each block is on another page. Looking many up at once lets the misses overlap.
+            if (index + AHEAD).is_multiple_of(TOUCHED) {
+                touch(index + AHEAD);
+            }
+            cache::prefetch_all(records(index + AHEAD));
+            records(index)
+        })
     }
+}
+
+/// Puts each record in its bucket's tray, and gives each tray that fills to `flush`.
+#[inline(never)]
+fn fill_trays<R: Copy>(
+    records: &[R],
+    digits: &[u16],
+    ends: &mut [u32; MOST_BUCKETS],
+    trays: &mut [R],
+    flush: &mut dyn FnMut(usize, &[R]),
+) {
+    #[cold]
+    fn full<R>(bucket: usize, trays: &[R], flush: &mut dyn FnMut(usize, &[R])) -> u32 {
+        flush(bucket, &trays[bucket * Room::<R>::BLOCK..][..Room::<R>::BLOCK]);
+        (bucket * Room::<R>::BLOCK) as u32
+    }
+    for_digits(
+        records,
+        digits,
+        #[inline(always)]
+        |record, digit| {
+            let bucket = digit % MOST_BUCKETS;
+            let mut end = ends[bucket];
+            trays[end as usize] = record;
+            end += 1;
+            ends[bucket] = if end.is_multiple_of(Room::<R>::BLOCK as u32) {
+                full(bucket, trays, flush)
+            } else {
+                end
+            };
+            Some(())
+        },
+    );
 }
