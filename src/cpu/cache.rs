@@ -46,7 +46,9 @@ pub unsafe fn stream<S: Simd>(from: u8x64<S>, to: &mut [u8; LINE]) {
         if from.simd.level().as_avx512().is_some() && line.is_aligned() {
             // SAFETY: the machine has AVX-512, any 64 bytes are a vector, `line` is aligned and
             // exclusive, and the caller fences.
-            return unsafe { _mm512_stream_si512(line, transmute::<[u8; LINE], __m512i>(from.to_array())) };
+            return unsafe {
+                _mm512_stream_si512(line, transmute::<[u8; LINE], __m512i>(from.to_array()))
+            };
         }
         if let Ok(to) = bytemuck::try_from_bytes_mut::<[__m128i; 4]>(to) {
             for (to, from) in to.iter_mut().zip(bytemuck::cast::<_, [__m128i; 4]>(from.to_array()))

@@ -2,6 +2,7 @@
 //!
 //! The width is the same at every vector level, and so is the order in which floats are combined.
 
+use std::hint::black_box;
 use std::marker::PhantomData;
 
 use fearless_simd::{
@@ -13,6 +14,7 @@ use crate::element::{Encoding, NumberType};
 use crate::op::{BuiltIn, Combine, Kind};
 
 pub const BYTES: usize = 64;
+const LAST_BYTES: [u8; 8] = [56, 57, 58, 59, 60, 61, 62, 63];
 
 /// Whether the operator `O` is of this kind, or on numbers of this encoding. As a constant, it
 /// keeps the branches that are not taken from being compiled.
@@ -56,6 +58,8 @@ pub struct Lanes<S: Simd, T, O> {
     simd: S,
     /// Changes no bit of what it is combined with.
     pub neutral: u8x64<S>,
+    /// The bytes of the last lane. Hidden from the compiler, which would make two shuffles of one.
+    last_lane: u8x64<S>,
     types: PhantomData<(T, O)>,
 }
 
@@ -67,7 +71,13 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
 
     #[inline(always)]
     pub fn new(simd: S, op: &O) -> Self {
-        let mut lanes = Self { simd, neutral: u8x64::splat(simd, 0), types: PhantomData };
+        let zero = u8x64::splat(simd, 0);
+        let mut lanes = Self { simd, neutral: zero, last_lane: zero, types: PhantomData };
+        if const { S::u8s::LEN == BYTES } {
+            lanes.last_lane = black_box(
+                lanes.splat(bytemuck::pod_read_unaligned(&LAST_BYTES[8 - size_of::<T>()..])),
+            );
+        }
         lanes.neutral = if is!(Float) && is!(kind Kind::Add) {
             // Adding `+0.0` would turn `-0.0` positive.
             with!(float V => V::splat(simd, -0.0).to_bytes())
@@ -97,6 +107,16 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
     #[inline(always)]
     pub fn last(&self, vector: u8x64<S>) -> T {
         with!(unsigned V => bytemuck::cast(V::from_bytes(self.in_register(vector))[Self::LEN - 1]))
+    }
+
+    /// The last lane of `vector`, in every lane.
+    #[inline(always)]
+    pub fn spread_last(&self, vector: u8x64<S>) -> u8x64<S> {
+        if const { S::u8s::LEN == BYTES } {
+            vector.swizzle_dyn(self.last_lane)
+        } else {
+            self.splat(self.last(vector))
+        }
     }
 
     #[inline(always)]

@@ -186,7 +186,11 @@ struct Link<T> {
 
 impl<T: Copy> Chain<T> {
     pub fn new(value: T) -> Self {
-        Self { turn: AtomicUsize::new(0), link: Mutex::new(Link { value, sleepers: 0 }), wake: Condvar::new() }
+        Self {
+            turn: AtomicUsize::new(0),
+            link: Mutex::new(Link { value, sleepers: 0 }),
+            wake: Condvar::new(),
+        }
     }
 
     /// Updates the value after all lower tiles have, and returns what they left. Every tile must

@@ -1,11 +1,14 @@
 //! Scans a slice, on one thread.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use crate::Item;
 use crate::cpu::cache;
 use crate::cpu::lanes::{BYTES, Lanes};
 use crate::cpu::simd::vectorized;
+use crate::element::Encoding;
 use crate::op::Combine;
 
 /// What is the same for every pass of a run.
@@ -32,25 +35,41 @@ pub struct Pass<'a, T> {
 
 impl<T: Item> Pass<'_, T> {
     /// Scans on from `carry`, and returns the carry for the items that follow.
-    pub fn run<O: Combine<T>>(mut self, op: &O, mut carry: T) -> T {
+    pub fn run<O: Combine<T>>(mut self, op: &O, carry: T) -> T {
+        let len = self.output.len();
         if const { O::BUILT_IN.is_some() } && size_of_val(self.output) >= BYTES {
-            // Vectors count from the start in both directions, which keeps them aligned with `restarts`.
-            let whole = size_of_val(self.output) / BYTES * BYTES / size_of::<T>().max(1);
-            if self.mode.backward {
-                carry = self.by_items(op, whole, carry);
-            }
-            carry = vectorized!(simd => self.by_vectors(Lanes::new(simd, op), carry));
-            if self.mode.backward { carry } else { self.by_items(op, whole, carry) }
+            self.mostly_by_vectors(op, carry)
         } else {
-            self.by_items(op, 0, carry)
+            self.by_items(op, 0..len, carry)
         }
     }
 
-    /// Scans the items from `start` on.
-    fn by_items<O: Combine<T>>(&mut self, op: &O, start: usize, mut carry: T) -> T {
+    fn mostly_by_vectors<O: Combine<T>>(mut self, op: &O, mut carry: T) -> T {
+        let len = self.output.len();
+        // Aligned stores are quicker, but an address must not decide where floats are split, and
+        // vectors must line up with `restarts`.
+        let lanes = BYTES / size_of::<T>().max(1);
+        let exact = O::BUILT_IN.is_some_and(|op| op.number.encoding != Encoding::Float);
+        let aligns = exact && self.restarts.is_none() && len >= 64 * lanes;
+        let start = if aligns { self.output.as_ptr().align_offset(BYTES) % lanes } else { 0 };
+        let end = len - (len - start) % lanes;
+        let (first, last) =
+            if self.mode.backward { (end..len, 0..start) } else { (0..start, end..len) };
+        carry = self.by_items(op, first, carry);
+        let mut middle = Pass {
+            input: self.input.map(|input| &input[start..end]),
+            output: &mut self.output[start..end],
+            ..self
+        };
+        carry = vectorized!(simd => middle.by_vectors(Lanes::new(simd, op), carry));
+        self.by_items(op, last, carry)
+    }
+
+    fn by_items<O: Combine<T>>(&mut self, op: &O, items: Range<usize>, mut carry: T) -> T {
         let Mode { seed, backward, exclusive, .. } = self.mode;
         let (output, restarts) = (&mut *self.output, self.restarts);
-        let (len, input) = (output.len(), self.input.map(|input| &input[..output.len()]));
+        let input = self.input.map(|input| &input[..output.len()]);
+        assert!(items.end <= output.len());
         let mut step = |at: usize, restarts: Option<&[u64]>, backward: bool| {
             let item = input.map_or(output[at], |input| input[at]);
             let restart = restarts.is_some_and(|bits| bits[at / 64] >> (at % 64) & 1 != 0);
@@ -59,9 +78,9 @@ impl<T: Item> Pass<'_, T> {
             output[at] = if exclusive { before } else { carry };
         };
         match (backward, restarts) {
-            (false, None) => (start..len).for_each(|at| step(at, None, false)),
-            (false, _) => (start..len).for_each(|at| step(at, restarts, false)),
-            (true, _) => (start..len).rev().for_each(|at| step(at, restarts, true)),
+            (false, None) => items.for_each(|at| step(at, None, false)),
+            (false, _) => items.for_each(|at| step(at, restarts, false)),
+            (true, _) => items.rev().for_each(|at| step(at, restarts, true)),
         }
         carry
     }
@@ -98,23 +117,25 @@ impl<T: Item> Pass<'_, T> {
             }
             let mut items = lanes.load(input.map_or(&output[at], |input| &input[at]));
             let mut heads = restarts.map_or(0, |bits| bits[at * len / 64] >> (at * len % 64));
+            // Asking about 64 items at once makes the branch below easier to predict.
+            let restarting = restarts.is_some_and(|bits| bits[at * len / 64] != 0);
             if backward {
                 (items, heads) = (lanes.reverse(items), heads.reverse_bits() >> (64 - len));
             }
 
             let (before, mut result);
-            if restarts.is_some() {
+            if restarting {
                 items = lanes.select(heads, lanes.combine(seed, items), items);
                 let local = lanes.scan(items, Some(heads));
                 let restarted = heads | heads.wrapping_neg();
                 result = lanes.select(restarted, local, lanes.combine(carry, local));
-                (before, carry) = (carry, lanes.splat(lanes.last(result)));
+                (before, carry) = (carry, lanes.spread_last(result));
             } else {
                 // The next carry does not wait for this result, so vectors overlap.
                 let local = lanes.scan(items, None);
                 result = lanes.combine(carry, local);
                 before = carry;
-                carry = lanes.combine(carry, lanes.splat(lanes.last(local)));
+                carry = lanes.combine(carry, lanes.spread_last(local));
             }
 
             if exclusive {

@@ -3,6 +3,7 @@
 use super::bounds::Bounds;
 use super::columns::Record;
 use crate::Item;
+use crate::cpu::cache;
 use crate::cpu::order::Order;
 use crate::element::Word;
 
@@ -51,14 +52,18 @@ impl<W: Word> Bins<W> {
 }
 
 /// Calls `step` with each record and its digit, four to a turn of the loop, until it returns `None`.
+/// Meanwhile it fetches as many bytes from `ahead`: slowly, since a burst would stall the loop.
 #[inline(always)]
 pub fn for_digits<R: Copy>(
     records: &[R],
     digits: &[u16],
+    mut ahead: *const u8,
     mut step: impl FnMut(R, usize) -> Option<()>,
 ) -> Option<()> {
     let (records, last_records) = records.as_chunks::<4>();
     for (records, digits) in records.iter().zip(digits.as_chunks::<4>().0) {
+        cache::prefetch(ahead);
+        ahead = ahead.wrapping_add(size_of_val(records).min(cache::LINE));
         step(records[0], digits[0].into())?;
         step(records[1], digits[1].into())?;
         step(records[2], digits[2].into())?;
@@ -73,10 +78,11 @@ pub fn for_digits<R: Copy>(
 pub fn distribute<R: Copy>(
     records: &[R],
     digits: &[u16],
+    ahead: *const u8,
     ends: &mut [u32; MOST_BINS],
     output: &mut [R],
 ) -> Option<()> {
-    for_digits(records, digits, |record, digit| {
+    for_digits(records, digits, ahead, |record, digit| {
         let end = ends[digit % MOST_BINS];
         *output.get_mut(end as usize)? = record;
         ends[digit % MOST_BINS] = end + 1;

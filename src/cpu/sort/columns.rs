@@ -19,7 +19,7 @@ pub struct Record<W, V> {
 
 /// `V` is `u32` or `u64` wherever the values are indices.
 #[inline(always)]
-fn index<V: Item>(at: usize) -> V {
+pub fn index<V: Item>(at: usize) -> V {
     match size_of::<V>() {
         4 => bytemuck::cast(at as u32),
         8 => bytemuck::cast(at as u64),

@@ -1,7 +1,6 @@
 //! Sorts with several workers: deals the items into cache-sized buckets, then sorts each of those.
 
 use std::ops::Range;
-use std::sync::Mutex;
 
 use super::buckets::{self, Buckets, MOST_BUCKETS};
 use super::columns::{Part, Record};
@@ -10,7 +9,6 @@ use super::local::{Desk, Local};
 use super::stripe::{Room, Stripe};
 use crate::Item;
 use crate::cpu::cache::STREAM_BYTES;
-use crate::cpu::cuts::Cuts;
 use crate::cpu::order::Order;
 use crate::cpu::simd::vectorized;
 use crate::cpu::tiles::{self, MOST_ITEMS};
@@ -26,6 +24,20 @@ pub struct Crew<'a, 'desk, W, V> {
     pub room: Room<'a, Record<W, V>>,
 }
 
+/// One worker of a crew, with a share of its room.
+pub struct Soloist<'a, 'desk, 'part, W, V> {
+    pub crew: Crew<'a, 'desk, W, V>,
+    /// A longer part would keep the others waiting, and so is left for the whole crew.
+    most: usize,
+    left: Vec<Part<'part, W, V>>,
+}
+
+impl<'part, W: Word, V: Item> Soloist<'_, '_, 'part, W, V> {
+    pub fn sort(&mut self, part: Part<'part, W, V>, local: &mut Local) {
+        if part.len() <= self.most { self.crew.sort(part, local) } else { self.left.push(part) }
+    }
+}
+
 impl<W: Word, V: Item> Crew<'_, '_, W, V> {
     const BLOCK: usize = Room::<Record<W, V>>::BLOCK;
 
@@ -37,49 +49,24 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
         }
     }
 
-    pub fn sort_segments(&mut self, mut part: Part<W, V>, cuts: Cuts) {
-        const WORK: usize = MOST_ITEMS / 4;
-        part.take(cuts.extent().start);
-        // A task has the segments that end in its tile.
-        let tasks = (0..cuts.tiles(WORK)).map(|index| {
-            let tile = cuts.tile(index, WORK);
-            let mut items = part.take(cuts.span(tile.last).start - cuts.span(tile.first).start);
-            (tile.first..tile.last).map(move |segment| {
-                let span = cuts.span(segment);
-                items.take(cuts.span(segment + 1).start - span.start).take(span.len())
-            })
-        });
-        self.sort_all(cuts.extent().len(), tasks);
-    }
-
-    /// Sorts parts of `total` items in all. One worker does each, but for those too large to balance.
-    fn sort_all<'p, Task: Iterator<Item = Part<'p, W, V>>>(
+    /// Shares out tasks that sort parts of `total` items in all, then joins forces on the largest parts.
+    pub fn share<'part, T>(
         &mut self,
         total: usize,
-        tasks: impl Iterator<Item = Task> + Send,
+        tasks: impl Iterator<Item = T> + Send,
+        work: impl Fn(&mut Soloist<'_, '_, 'part, W, V>, T) + Sync,
     ) {
-        let (order, workers, large) = (self.order, self.desks.len(), Mutex::new(Vec::new()));
+        let (order, workers) = (self.order, self.desks.len());
         let share = total / (4 * workers) / Self::BLOCK * Self::BLOCK;
         let (most, mut room) = (share.max(self.desks[0].capacity()), self.room.reborrow());
         let share = share.min(room.records.len() / workers);
-        let mut soloists: Vec<_> = self
-            .desks
-            .chunks_mut(1)
-            .map(|desks| Crew { order, desks, room: room.take(share) })
-            .collect();
-        tiles::for_tasks(&mut soloists, tasks, |soloist, task| {
-            let mut local = Local::new();
-            for part in task {
-                if part.len() <= most {
-                    soloist.sort(part, &mut local);
-                } else {
-                    large.lock().expect("a push does not panic").push(part);
-                }
-            }
-        });
-        for part in large.into_inner().expect("a push does not panic") {
-            self.sort_large(part);
-        }
+        let crews =
+            self.desks.chunks_mut(1).map(|desks| Crew { order, desks, room: room.take(share) });
+        let mut soloists: Vec<_> =
+            crews.map(|crew| Soloist { crew, most, left: Vec::new() }).collect();
+        tiles::for_tasks(&mut soloists, tasks, work);
+        let left: Vec<_> = soloists.into_iter().flat_map(|soloist| soloist.left).collect();
+        left.into_iter().for_each(|part| self.sort_large(part));
     }
 
     fn bucket_count(&self, len: usize) -> usize {
@@ -127,7 +114,9 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
             sinks.filter(|sink| sink.len() > capacity).map(Part::in_place).collect();
         if !oversized.is_empty() {
             let total = oversized.iter().map(Part::len).sum();
-            self.sort_all(total, oversized.into_iter().map(std::iter::once));
+            self.share(total, oversized.into_iter(), |soloist, part| {
+                soloist.sort(part, &mut Local::new())
+            });
         }
     }
 }

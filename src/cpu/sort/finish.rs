@@ -6,7 +6,7 @@ use super::buckets::Buckets;
 use super::columns::{Record, Sink, take_mut};
 use super::local::{Desk, Local};
 use super::slots;
-use super::stripe::Stripe;
+use super::stripe::{Block, Stripe};
 use crate::Item;
 use crate::cpu::order::Order;
 use crate::cpu::tiles;
@@ -35,8 +35,9 @@ pub fn finish<W: Word, V: Item>(
     let failures = AtomicUsize::new(0);
     tiles::for_tasks(desks, tasks, |desk, (bucket, stripes, mut sink)| {
         let blocks = || stripes.iter().flat_map(|stripe| stripe.blocks(bucket));
+        let fetched = || blocks().map(Block::fetch_ahead);
         if lens[bucket] > capacity {
-            return blocks().for_each(|block| sink.take(block.len()).write(order, block));
+            return fetched().for_each(|block| sink.take(block.len()).write(order, block));
         }
         if let Some(bounds) = buckets.bounds_of(bucket)
             && (failures.load(Relaxed) < 3 || bucket.is_multiple_of(16))
@@ -47,7 +48,7 @@ pub fn finish<W: Word, V: Item>(
             };
         }
         let mut records = &mut *desk.records;
-        blocks().for_each(|block| take_mut(&mut records, block.len()).copy_from_slice(block));
+        fetched().for_each(|block| take_mut(&mut records, block.len()).copy_from_slice(block));
         desk.finish(order, sink.len(), sink, &mut Local::new());
     });
 }

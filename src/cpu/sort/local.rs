@@ -37,7 +37,7 @@ impl<W: Word, V: Item> Desk<'_, W, V> {
 
 /// What a thread keeps from one sort to the next.
 pub struct Local {
-    words: Words,
+    pub words: Words,
     /// The most records in a leaf.
     pub leaf: usize,
 }
@@ -70,7 +70,8 @@ impl Local {
         let bins = Bins::new(order, bounds, len, leaves * ((len / 16).min(256) / leaves).max(1));
         vectorized!(_ => bins.classify(records, digits));
         let mut ends = starts(digits, bins.count);
-        distribute(records, digits, &mut ends, spare).expect("the bins were counted");
+        distribute(records, digits, spare.as_ptr().cast(), &mut ends, spare)
+            .expect("the bins were counted");
         if bins.exact {
             return sink.write(order, spare);
         }

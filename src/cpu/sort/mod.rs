@@ -10,6 +10,7 @@ mod leaf;
 pub(super) mod local;
 mod network;
 pub(super) mod scratch;
+mod segments;
 mod slots;
 mod stripe;
 
@@ -135,7 +136,7 @@ pub fn sort<W: Word, V: Item>(
         if alone { 1 } else { len / MOST_ITEMS },
         |mut crew| match cuts {
             None => crew.sort(part, &mut Local::new()),
-            Some(cuts) => crew.sort_segments(part, cuts),
+            Some(cuts) => segments::sort(crew, part, cuts),
         },
     );
 }

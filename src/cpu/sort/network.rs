@@ -1,4 +1,4 @@
-//! Sorts up to 16 vectors of `u32` in registers, with no branch on the data.
+//! Sorts up to 16 vectors of integers in registers, with no branch on the data.
 //!
 //! The vectors are the rows of a matrix. Each column is sorted, then sorted columns are merged in
 //! pairs by a bitonic network, so that most comparisons are between whole rows and need no shuffle.
@@ -6,14 +6,16 @@
 use fearless_simd::prelude::*;
 
 use crate::cpu::simd::vectorized;
+use crate::element::Word;
 
 const MOST_ROWS: usize = 16;
 
 /// The most words at any vector level.
 pub const MOST_WORDS: usize = 256;
 
+/// The word to spare lets each be compared with the next.
 #[repr(align(64))]
-pub struct Words(pub [u32; MOST_WORDS]);
+pub struct Words(pub [u32; MOST_WORDS + 1]);
 
 /// The most words that [`sort`] takes on this machine.
 pub fn capacity() -> usize {
@@ -30,32 +32,49 @@ pub fn sort(words: &mut Words, len: usize) {
     #[inline(always)]
     fn by_size<S: Simd>(simd: S, words: &mut Words, len: usize) {
         match len.div_ceil(S::u32s::LEN) {
-            ..=1 => Matrix::<S, 1>::sort(simd, words, len),
-            2 => Matrix::<S, 2>::sort(simd, words, len),
-            3..=4 => Matrix::<S, 4>::sort(simd, words, len),
-            5..=8 => Matrix::<S, 8>::sort(simd, words, len),
-            _ => Matrix::<S, MOST_ROWS>::sort(simd, words, len),
+            ..=1 => Matrix::<S, S::u32s, 1>::sort(simd, words, len),
+            2 => Matrix::<S, S::u32s, 2>::sort(simd, words, len),
+            3..=4 => Matrix::<S, S::u32s, 4>::sort(simd, words, len),
+            5..=8 => Matrix::<S, S::u32s, 8>::sort(simd, words, len),
+            _ => Matrix::<S, S::u32s, MOST_ROWS>::sort(simd, words, len),
         }
     }
     vectorized!(simd => by_size(simd, words, len));
 }
 
-struct Matrix<S: Simd, const ROWS: usize> {
-    simd: S,
-    rows: [S::u32s; ROWS],
+/// As [`sort`], for as many `u16` at the start of `words`, of which a vector holds twice as many.
+#[inline(never)]
+pub fn sort_halves(words: &mut Words, len: usize) {
+    #[inline(always)]
+    fn by_size<S: Simd>(simd: S, words: &mut Words, len: usize) {
+        match len.div_ceil(S::u16s::LEN) {
+            ..=2 => Matrix::<S, S::u16s, 2>::sort(simd, words, len),
+            3..=4 => Matrix::<S, S::u16s, 4>::sort(simd, words, len),
+            _ => Matrix::<S, S::u16s, { MOST_ROWS / 2 }>::sort(simd, words, len),
+        }
+    }
+    vectorized!(simd => by_size(simd, words, len));
 }
 
-impl<S: Simd, const ROWS: usize> Matrix<S, ROWS> {
-    const LANES: usize = S::u32s::LEN;
+struct Matrix<S, V, const ROWS: usize> {
+    simd: S,
+    rows: [V; ROWS],
+}
+
+impl<S: Simd, V: SimdInt<S, Element: Word, ByteVector = S::u8s>, const ROWS: usize>
+    Matrix<S, V, ROWS>
+{
+    const LANES: usize = V::LEN;
 
     #[inline(always)]
     fn sort(simd: S, words: &mut Words, len: usize) {
-        let padding = S::u32s::splat(simd, u32::MAX);
+        let number = |value: usize| V::Element::truncate(value as u64);
+        let words: &mut [V::Element] = bytemuck::cast_slice_mut(&mut words.0);
+        let (padding, lanes) = (V::splat(simd, !number(0)), V::from_fn(simd, number));
         let mut matrix = Self { simd, rows: [padding; ROWS] };
-        let lanes = S::u32s::from_fn(simd, |lane| lane as u32);
         for row in 0..ROWS {
-            let loaded = S::u32s::from_slice(simd, &words.0[row * Self::LANES..][..Self::LANES]);
-            let real = (lanes + (row * Self::LANES) as u32).simd_lt(len as u32);
+            let loaded = V::from_slice(simd, &words[row * Self::LANES..][..Self::LANES]);
+            let real = (lanes + number(row * Self::LANES)).simd_lt(number(len));
             matrix.rows[row] = real.select(loaded, padding);
         }
         matrix.sort_columns();
@@ -63,12 +82,13 @@ impl<S: Simd, const ROWS: usize> Matrix<S, ROWS> {
         matrix.merge_columns::<2>();
         matrix.merge_columns::<4>();
         matrix.merge_columns::<8>();
+        matrix.merge_columns::<16>();
         matrix.zip_rows::<8>();
         matrix.zip_rows::<4>();
         matrix.zip_rows::<2>();
         matrix.zip_rows::<1>();
         for row in 0..ROWS {
-            matrix.rows[row].store_slice(&mut words.0[row * Self::LANES..][..Self::LANES]);
+            matrix.rows[row].store_slice(&mut words[row * Self::LANES..][..Self::LANES]);
         }
     }
 
@@ -155,12 +175,18 @@ impl<S: Simd, const ROWS: usize> Matrix<S, ROWS> {
             }
             bytes
         };
-        S::u8s::from_slice(self.simd, &BYTES[..S::u8s::LEN]) ^ (bits * 4) as u8
+        S::u8s::from_slice(self.simd, &BYTES[..S::u8s::LEN])
+            ^ (bits * size_of::<V::Element>()) as u8
     }
 
     /// The lanes whose index has `bit` set.
     #[inline(always)]
-    fn lanes_with(&self, bit: usize) -> S::mask32s {
-        S::mask32s::from_bitmask(self.simd, !(u64::MAX / ((1 << bit) + 1)))
+    fn lanes_with(&self, bit: usize) -> V::Mask {
+        let lanes = !(u64::MAX / ((1 << bit) + 1));
+        // AVX-512 applies a mask for free, but the compiler turns one that it knows into a shuffle.
+        V::Mask::from_bitmask(
+            self.simd,
+            if S::u8s::LEN == 64 { std::hint::black_box(lanes) } else { lanes },
+        )
     }
 }

@@ -8,6 +8,7 @@ use super::bins::{self, Bins, MOST_BINS, distribute};
 use super::bounds::Bounds;
 use super::columns::{Record, Sink};
 use super::local::{Desk, Local};
+use super::stripe::Block;
 use crate::Item;
 use crate::cpu::order::Order;
 use crate::cpu::simd::vectorized;
@@ -16,7 +17,7 @@ use crate::element::Word;
 /// Sorts the records of `blocks`, whose ranks are within `bounds`, or fails and writes nothing.
 pub fn sort<'a, W: Word, V: Item>(
     order: Order<W>,
-    blocks: impl Iterator<Item = &'a [Record<W, V>]>,
+    blocks: impl Iterator<Item = Block<'a, Record<W, V>>>,
     bounds: Bounds<W>,
     desk: &mut Desk<W, V>,
     mut sink: Sink<W, V>,
@@ -31,9 +32,9 @@ pub fn sort<'a, W: Word, V: Item>(
     let (spare, slots) = desk.records.get_mut(..(bins.count + 1) * slot)?.split_at_mut(slot);
 
     let mut ends = std::array::from_fn(|bin| (bin * slot) as u32);
-    for block in blocks {
-        vectorized!(_ => bins.classify(block, desk.digits));
-        distribute(block, desk.digits, &mut ends, slots)?;
+    for Block { records, ahead } in blocks {
+        vectorized!(_ => bins.classify(records, desk.digits));
+        distribute(records, desk.digits, ahead, &mut ends, slots)?;
     }
     let lens = ends[..bins.count]
         .iter()

@@ -52,6 +52,22 @@ struct Start {
     rest: usize,
 }
 
+/// Some records of a bucket.
+pub struct Block<'a, R> {
+    pub records: &'a [R],
+    /// Where a later block is, for the reader of this one to fetch.
+    pub ahead: *const u8,
+}
+
+impl<'a, R> Block<'a, R> {
+    pub fn fetch_ahead(self) -> &'a [R] {
+        for offset in (0..size_of_val(self.records)).step_by(cache::LINE) {
+            cache::prefetch(self.ahead.wrapping_add(offset));
+        }
+        self.records
+    }
+}
+
 pub struct Stripe<'a, R> {
     room: Room<'a, R>,
     /// One more than there are buckets.
@@ -81,13 +97,11 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
         let (mut filled, mut cells) = (0, vec![0; batch]);
         let len = source.keys.len();
         for start in (0..len).step_by(batch) {
-            let ahead = source.narrow(len.min(start + 2 * batch)..len.min(start + 3 * batch));
-            cache::prefetch_all(ahead.keys);
-            cache::prefetch_all(ahead.values.unwrap_or_default());
+            let ahead = source.keys.as_ptr().wrapping_add(start + 2 * batch).cast();
             let staged = &mut staged[..batch.min(len - start)];
             source.narrow(start..start + staged.len()).read(order, staged);
             buckets.classify(order, staged, &mut cells, digits);
-            fill_trays(staged, digits, &mut ends, trays, &mut |bucket, tray| {
+            fill_trays(staged, digits, ahead, &mut ends, trays, &mut |bucket, tray| {
                 self.append(filled, bucket, tray, stream);
                 filled += 1;
             });
@@ -136,7 +150,7 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
     }
 
     /// The records of `bucket`, in the order that they had, a block or less at a time.
-    pub fn blocks(&self, bucket: usize) -> impl Iterator<Item = &[Record<W, V>]> {
+    pub fn blocks(&self, bucket: usize) -> impl Iterator<Item = Block<'_, Record<W, V>>> {
         const AHEAD: usize = 4;
         const TOUCHED: usize = 32;
         let (start, end) = (self.starts[bucket], self.starts[bucket + 1]);
@@ -146,7 +160,8 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
             None => &self.room.records[start.rest..end.rest],
         };
         let touch = move |from: usize| {
-            (from..from + TOUCHED).for_each(|index| cache::prefetch(records(index).as_ptr().cast()));
+            (from..from + TOUCHED)
+                .for_each(|index| cache::prefetch(records(index).as_ptr().cast()));
         };
         touch(0);
         (0..AHEAD).for_each(|index| cache::prefetch_all(records(index)));
@@ -155,8 +170,7 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
             if (index + AHEAD).is_multiple_of(TOUCHED) {
                 touch(index + AHEAD);
             }
-            cache::prefetch_all(records(index + AHEAD));
-            records(index)
+            Block { records: records(index), ahead: records(index + AHEAD).as_ptr().cast() }
         })
     }
 }
@@ -166,6 +180,7 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
 fn fill_trays<R: Copy>(
     records: &[R],
     digits: &[u16],
+    ahead: *const u8,
     ends: &mut [u32; MOST_BUCKETS],
     trays: &mut [R],
     flush: &mut dyn FnMut(usize, &[R]),
@@ -178,6 +193,7 @@ fn fill_trays<R: Copy>(
     for_digits(
         records,
         digits,
+        ahead,
         #[inline(always)]
         |record, digit| {
             let bucket = digit % MOST_BUCKETS;
