@@ -103,8 +103,9 @@ impl<S: Simd, V: SimdInt<S, Element: Word, ByteVector = S::u8s>, const ROWS: usi
     fn sort_columns(&mut self) {
         macro_rules! steps {
             ($($run:literal $gap:literal),*) => {$(if const { $run < ROWS } {
-                for row in $gap % $run..ROWS.saturating_sub($gap) {
-                    if (row - $gap % $run) & $gap == 0 && row / (2 * $run) == (row + $gap) / (2 * $run) {
+                let first = if $gap < $run { $gap } else { 0 };
+                for row in first..ROWS.saturating_sub($gap) {
+                    if (row - first) & $gap == 0 && row / (2 * $run) == (row + $gap) / (2 * $run) {
                         self.order(row, row + $gap);
                     }
                 }

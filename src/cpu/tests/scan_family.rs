@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::{bytes, everywhere, flags, mixed_offsets, random};
 use crate::cpu::cache::STREAM_BYTES;
 use crate::gold::{self, ScanMode};
@@ -8,13 +10,15 @@ use crate::{Cpu, Element, Offsets, Rows, Segments};
 /// Long enough for several workers, and a multiple of nothing.
 const LEN: usize = 900_001;
 
+type Shape<'a> = (&'a (dyn Fn() -> Segments<'a, Cpu> + Sync), Vec<Range<usize>>);
+
 /// Scans and reduces whole and in every kind of segment. Only an `exact` operator must match `gold`.
 fn scan_and_reduce<T: Element, O: Operator<Cpu, T> + Combine<T>>(op: O, items: &[T], exact: bool) {
     let (len, cpu) = (items.len(), Cpu::new());
     let (heads, offsets) = (flags(50, len), mixed_offsets(len));
     let (short, long) =
         (Rows { length: 1, pitch: 9 }, Rows { length: len / 2 - 3, pitch: len / 2 + 1 });
-    let shapes: [(&(dyn Fn() -> Segments<'_, Cpu> + Sync), _); 5] = [
+    let shapes: [Shape; 5] = [
         (&|| Rows::packed(len).into(), gold::segments::by_rows(Rows::packed(len), len)),
         (&|| (&heads).into(), gold::segments::by_flags(&heads)),
         (&|| Offsets::new(&offsets).into(), gold::segments::by_offsets(&offsets, len).unwrap()),
