@@ -23,6 +23,7 @@ pub fn check<B: Machine>() -> Result<()> {
     }
     // More scratch than the pool of a GPU keeps in hand.
     let large = || Plan::new(backend, Config::<Sort<u32>>::sort(), 200_000_000).map(drop);
+    large()?;
 
     let full = backend.fill_memory();
     assert!(matches!(large(), Err(Error::OutOfMemory { .. })));

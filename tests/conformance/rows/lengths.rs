@@ -49,7 +49,8 @@ pub fn long<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
         };
         // Half of the lengths are within one item of a multiple of many likely tiles.
         let any = least + tester.rng.up_to(least / 2);
-        let edge = tester.rng.pick(&around(any.next_multiple_of(15 << 13)));
+        let tiles = tester.rng.pick(&[15 << 13, 1 << 17]);
+        let edge = tester.rng.pick(&around(any.next_multiple_of(tiles)));
         let len = tester.rng.pick(&[any, edge]);
         let case = tester.case(len);
         tester.check(kind, &case);

@@ -10,7 +10,8 @@ use crate::harness::{Case, Effort, Kind, Scratch, Target, Tester};
 pub fn reuse<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     for (turn, kind) in some(tester, kinds, 6).into_iter().enumerate() {
         let long = longest(kind, turn, 20_000 + tester.rng.up_to(500_000 >> turn.min(3)));
-        let first = tester.case(200);
+        // This sets k, which is then sometimes too large for the short runs.
+        let first = tester.case([200, long][turn % 2]);
         let mut plan = tester.plan(kind, &first, 2 * long + 8);
         for (run, len) in
             [long, 200, long, 0, long / 3, 1, long, 3000, long].into_iter().enumerate()
@@ -32,11 +33,12 @@ pub fn scratch<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     capacities.sort_unstable();
     for kind in some(tester, kinds, kinds.len().min(34)) {
         let (case, mut last) = (tester.case(100), 0);
+        let any_k = tester.case(1 << 22);
         // Larger capacities of wide items would take more memory than tests that run together have.
         for &capacity in capacities.iter().filter(|&capacity| capacity * kind.item_bytes < 1 << 28)
         {
             let (bytes, input) = (
-                tester.plan(kind, &case, capacity).scratch_bytes,
+                tester.plan(kind, &any_k, capacity).scratch_bytes,
                 capacity * kind.item_bytes.max(1),
             );
             let (least, most) = match kind.scratch {

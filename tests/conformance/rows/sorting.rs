@@ -55,8 +55,9 @@ pub fn bit_ranges<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
 /// sanitizer sees the kernels of every method.
 pub fn methods<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     for group in by_width(kinds) {
-        for power in [7, 10, 11, 12, 13, 14, 15, 17] {
-            let case = Case { keys: Keys::Uniform, ..tester.case((1 << power) + 1).in_full() };
+        let even = [7, 10, 11, 12, 13, 14, 15, 17].map(|power| (power, Keys::Uniform));
+        for (power, keys) in even.into_iter().chain([(12, Keys::Clusters), (17, Keys::Nested)]) {
+            let case = Case { keys, ..tester.case((1 << power) + 1).in_full() };
             let kind = tester.rng.pick(&group);
             tester.check(kind, &case);
         }
