@@ -70,7 +70,8 @@ pub fn junk<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     for (turn, kind) in chosen.into_iter().enumerate() {
         let len = tester.rng.pick(&[30, 3000, 70_000]) + tester.rng.up_to(30);
         let form = tester.rng.pick(&[Form::Offsets32, Form::Offsets64]);
-        let case = Case { form, ..tester.case(len).in_full() };
+        let count = (turn % 4 == 0).then_some(len as u64 / 2);
+        let case = Case { form, count, ..tester.case(len) };
         let good = (kind.script)(&case);
         let bad = corrupt(&good, turn, &mut tester.rng);
         let mut plan = tester.plan(kind, &case, good.capacity);
@@ -83,7 +84,7 @@ pub fn junk<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
 fn corrupt(good: &Script, turn: usize, rng: &mut Rng) -> Script {
     let (name, error, least_bad) = match good.position("table") {
         Some(table) => ("indices", Error::BadIndex, good.buffers[table].len as Word),
-        None => ("offsets", Error::BadOffsets, good.len as Word + 1),
+        None => ("offsets", Error::BadOffsets, good.live as Word + 1),
     };
     let mut script = good.failing(error);
     let buffer = &mut script.buffers[good.position(name).unwrap()];
