@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::compress::compress;
+use super::glue;
 use super::marks::{self, Marks};
 use super::shared::Shared;
 use super::stateless::Run;
@@ -32,6 +33,14 @@ struct Placed<'a> {
 impl Choice<'_> {
     /// Returns the number of items kept.
     fn place(&self, tile_len: usize, write: &(dyn Fn(Placed) + Sync)) -> usize {
+        const FEW_WORDS: usize = 16;
+        if self.len <= tile_len.min(64 * FEW_WORDS) {
+            let mask = &mut [0; FEW_WORDS][..self.len.div_ceil(64)];
+            (self.mark)(0..self.len, mask);
+            let kept = marks::count(mask);
+            write(Placed { items: 0..self.len, mask, kept: 0..kept, rejected: 0..self.len - kept });
+            return kept;
+        }
         let (chain, count) = (Chain::new(0), self.len.div_ceil(tile_len));
         tiles::for_each(count, self.grain, &|ticket| {
             let index = if self.backward { count - 1 - ticket.index } else { ticket.index };
@@ -87,12 +96,27 @@ impl<I: Index> Run for FlagIndices<I> {
         let choice = Choice { len, backward: false, grain: tiles::LIGHT, mark };
         args.count.put(choice.place(tiles::MOST_ITEMS, &|tile| {
             // SAFETY: this place is the tile's own.
-            let (indices, mut written) = (unsafe { indices.part(tile.kept) }, 0);
-            marks::for_each(tile.mask, |at| {
-                indices[written] = I::truncate((tile.items.start + at) as u64);
-                written += 1;
-            });
+            list(tile.mask, tile.items.start, unsafe { indices.part(tile.kept) });
         }));
         Ok(())
+    }
+}
+
+/// Writes the index of each marked item, where the first item's is `first`.
+fn list<I: Index>(mask: &[u64], first: usize, indices: &mut [I]) {
+    const WORDS: usize = 64;
+    let (index, mut written) = (|at: usize| I::truncate((first + at) as u64), 0);
+    if indices.len() < 8 * mask.len().max(WORDS) {
+        return marks::for_each(mask, |at| {
+            indices[written] = index(at);
+            written += 1;
+        });
+    }
+    let mut all = [I::zeroed(); 64 * WORDS];
+    for (mask, start) in mask.chunks(WORDS).zip((0..).step_by(64 * WORDS)) {
+        let (all, count) = (&mut all[..64 * mask.len()], marks::count(mask));
+        glue::count_from(index(start), all);
+        compress(all, mask, &mut indices[written..][..count]);
+        written += count;
     }
 }

@@ -100,6 +100,17 @@ impl<'a> Cuts<'a> {
         }
     }
 
+    /// Calls `visit` with each of `segments` and its items.
+    #[inline(always)]
+    pub fn for_spans(&self, segments: Range<usize>, mut visit: impl FnMut(usize, Range<usize>)) {
+        if let Self::U32(offsets) = self {
+            let ends = offsets[segments.start..=segments.end].windows(2);
+            segments.zip(ends).for_each(|(at, ends)| visit(at, ends[0] as usize..ends[1] as usize));
+        } else {
+            segments.for_each(|at| visit(at, self.span(at)));
+        }
+    }
+
     /// The items from the first segment to the last.
     pub fn extent(&self) -> Range<usize> {
         self.span(0).start..self.span(self.count()).start

@@ -24,7 +24,7 @@ fn long<T: Item, O: Combine<T>>(op: &O, items: &[T]) -> T {
         let total = vectorized!(simd => by_lanes(simd, op, vectors));
         in_order(op, op.combine(op.identity(), total), bytemuck::cast_slice(rest))
     } else {
-        by_quarters(op, items)
+        vectorized!(_ => by_quarters(op, items))
     }
 }
 
@@ -42,6 +42,7 @@ fn by_lanes<S: Simd, T: Item, O: Combine<T>>(simd: S, op: &O, vectors: &[[u8; BY
 }
 
 /// Keeps the operands in order, in four chains that the processor overlaps.
+#[inline(always)]
 fn by_quarters<T: Item, O: Combine<T>>(op: &O, items: &[T]) -> T {
     let len = items.len() / 4;
     let quarters: [&[T]; 4] = std::array::from_fn(|quarter| &items[quarter * len..][..len]);

@@ -27,6 +27,14 @@ fn position<I: Index>(index: I) -> usize {
     index.into() as usize
 }
 
+/// Sets `indices` to `first`, the next index, and so on, wrapping.
+pub fn count_from<I: Index>(first: I, indices: &mut [I]) {
+    vectorized!(_ => indices.iter_mut().fold(first, |next, index| {
+        *index = next;
+        I::truncate(next.into().wrapping_add(1))
+    }));
+}
+
 impl GlueEngine for Cpu {
     fn run_fill<T: Item>(
         &self,
@@ -47,10 +55,7 @@ impl GlueEngine for Cpu {
         output: ViewMut<Self, I>,
     ) -> Result<()> {
         tiles::for_chunks(&mut output.into_slice()[..len.get()], LIGHT, &|range, tile| {
-            let first = start.into().wrapping_add(range.start as u64);
-            vectorized!(_ => for (at, index) in tile.iter_mut().enumerate() {
-                *index = I::truncate(first.wrapping_add(at as u64));
-            });
+            count_from(I::truncate(start.into().wrapping_add(range.start as u64)), tile);
         });
         Ok(())
     }

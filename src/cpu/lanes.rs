@@ -4,6 +4,7 @@
 
 use std::hint::black_box;
 use std::marker::PhantomData;
+use std::ops::{Add, Mul};
 
 use fearless_simd::{
     f32x16, f64x8, i8x64, i16x32, i32x16, i64x8, prelude::*, u8x64, u16x32, u32x16, u64x8,
@@ -59,7 +60,7 @@ pub struct Lanes<S: Simd, T, O> {
     /// Changes no bit of what it is combined with.
     pub neutral: u8x64<S>,
     /// The bytes of the last lane. Hidden from the compiler, which would make two shuffles of one.
-    last_lane: u8x64<S>,
+    last_bytes: u8x64<S>,
     types: PhantomData<(T, O)>,
 }
 
@@ -72,51 +73,100 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
     #[inline(always)]
     pub fn new(simd: S, op: &O) -> Self {
         let zero = u8x64::splat(simd, 0);
-        let mut lanes = Self { simd, neutral: zero, last_lane: zero, types: PhantomData };
+        let mut lanes = Self { simd, neutral: zero, last_bytes: zero, types: PhantomData };
         if const { S::u8s::LEN == BYTES } {
-            lanes.last_lane = black_box(
-                lanes.splat(bytemuck::pod_read_unaligned(&LAST_BYTES[8 - size_of::<T>()..])),
+            lanes.last_bytes = black_box(
+                lanes.repeat(bytemuck::pod_read_unaligned(&LAST_BYTES[8 - size_of::<T>()..])),
             );
         }
         lanes.neutral = if is!(Float) && is!(kind Kind::Add) {
             // Adding `+0.0` would turn `-0.0` positive.
-            with!(float V => V::splat(simd, -0.0).to_bytes())
+            lanes.sign()
         } else {
             lanes.splat(op.identity())
         };
         lanes
     }
 
-    /// Costs nothing, and keeps the compiler from splitting every copy of `vector` into the pieces
-    /// that one of them is read in.
+    /// The vector that stands for these items.
     #[inline(always)]
-    pub fn in_register(&self, vector: u8x64<S>) -> u8x64<S> {
-        vector | u8x64::splat(self.simd, 0)
-    }
-
-    #[inline(always)]
-    pub fn load(&self, bytes: &[u8; BYTES]) -> u8x64<S> {
-        self.in_register(u8x64::load_array_ref(self.simd, bytes))
+    pub fn load(&self, items: &[u8; BYTES]) -> u8x64<S> {
+        self.enter(self.in_register(u8x64::load_array_ref(self.simd, items)))
     }
 
     #[inline(always)]
     pub fn splat(&self, item: T) -> u8x64<S> {
-        with!(unsigned V => V::splat(self.simd, bytemuck::cast(item)).to_bytes())
+        self.enter(self.repeat(item))
+    }
+
+    /// The items that `vector` stands for.
+    #[inline(always)]
+    pub fn items(&self, vector: u8x64<S>) -> u8x64<S> {
+        self.in_register(self.mirror(vector))
     }
 
     #[inline(always)]
     pub fn last(&self, vector: u8x64<S>) -> T {
-        with!(unsigned V => bytemuck::cast(V::from_bytes(self.in_register(vector))[Self::LEN - 1]))
+        self.last_lane(self.items(vector))
     }
 
     /// The last lane of `vector`, in every lane.
     #[inline(always)]
     pub fn spread_last(&self, vector: u8x64<S>) -> u8x64<S> {
         if const { S::u8s::LEN == BYTES } {
-            vector.swizzle_dyn(self.last_lane)
+            vector.swizzle_dyn(self.last_bytes)
         } else {
-            self.splat(self.last(vector))
+            self.repeat(self.last_lane(self.in_register(vector)))
         }
+    }
+
+    /// The least and greatest of floats are taken as integers, with every NaN made the one that wins.
+    #[inline(always)]
+    fn enter(&self, items: u8x64<S>) -> u8x64<S> {
+        if is!(Float) && is!(kind Kind::Min | Kind::Max) {
+            let sign = self.sign();
+            let wins = if is!(kind Kind::Min) { sign } else { !sign };
+            with!(float V => {
+                let numbers = V::from_bytes(items).simd_eq(V::from_bytes(items));
+                numbers.select(V::from_bytes(self.mirror(items)), V::from_bytes(wins)).to_bytes()
+            })
+        } else {
+            items
+        }
+    }
+
+    /// Between floats and the signed integers of the same order, where those stand for them.
+    #[inline(always)]
+    fn mirror(&self, vector: u8x64<S>) -> u8x64<S> {
+        if is!(Float) && is!(kind Kind::Min | Kind::Max) {
+            let negative = with!(signed V => (V::from_bytes(vector) >> (8 * size_of::<T>() as u32 - 1)).to_bytes());
+            vector ^ (negative & !self.sign())
+        } else {
+            vector
+        }
+    }
+
+    /// `-0.0` in every lane.
+    #[inline(always)]
+    fn sign(&self) -> u8x64<S> {
+        with!(float V => V::splat(self.simd, -0.0).to_bytes())
+    }
+
+    /// Costs nothing, and keeps the compiler from splitting every copy of `vector` into the pieces
+    /// that one of them is read in.
+    #[inline(always)]
+    fn in_register(&self, vector: u8x64<S>) -> u8x64<S> {
+        vector | u8x64::splat(self.simd, 0)
+    }
+
+    #[inline(always)]
+    fn repeat(&self, bits: T) -> u8x64<S> {
+        with!(unsigned V => V::splat(self.simd, bytemuck::cast(bits)).to_bytes())
+    }
+
+    #[inline(always)]
+    fn last_lane(&self, vector: u8x64<S>) -> T {
+        with!(unsigned V => bytemuck::cast(V::from_bytes(vector)[Self::LEN - 1]))
     }
 
     #[inline(always)]
@@ -144,46 +194,22 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
         }
     }
 
-    /// Combines lane by lane. The operands of a built-in operator can be swapped, but for which NaN results.
+    /// Combines lane by lane. The operands of a built-in operator can be swapped.
     #[inline(always)]
     pub fn combine(&self, earlier: u8x64<S>, later: u8x64<S>) -> u8x64<S> {
         macro_rules! apply {
-            ($lanes:ident |$a:ident, $b:ident| $result:expr) => {
-                with!($lanes V => {
-                    let ($a, $b) = (V::from_bytes(earlier), V::from_bytes(later));
-                    $result.to_bytes()
-                })
+            ($lanes:ident, $operation:path) => {
+                with!($lanes V => $operation(V::from_bytes(earlier), V::from_bytes(later)).to_bytes())
             };
         }
-        if is!(Float) && is!(kind Kind::Min | Kind::Max) {
-            apply!(
-                float | a,
-                b | {
-                    // Equal floats differ at most in the sign of zero.
-                    let (wins, tie) = if is!(kind Kind::Min) {
-                        (a.simd_lt(b), a.to_bytes() | b.to_bytes())
-                    } else {
-                        (a.simd_gt(b), a.to_bytes() & b.to_bytes())
-                    };
-                    (wins | !a.simd_eq(a)).select(a, a.simd_eq(b).select(V::from_bytes(tie), b))
-                }
-            )
-        } else if is!(kind Kind::Add) {
-            if is!(Float) { apply!(float | a, b | a + b) } else { apply!(unsigned | a, b | a + b) }
+        if is!(kind Kind::Add) {
+            if is!(Float) { apply!(float, Add::add) } else { apply!(unsigned, Add::add) }
         } else if is!(kind Kind::Mul) {
-            if is!(Float) { apply!(float | a, b | a * b) } else { apply!(unsigned | a, b | a * b) }
+            if is!(Float) { apply!(float, Mul::mul) } else { apply!(unsigned, Mul::mul) }
         } else if is!(kind Kind::Min) {
-            if is!(Signed) {
-                apply!(signed | a, b | a.min(b))
-            } else {
-                apply!(unsigned | a, b | a.min(b))
-            }
+            if is!(Unsigned) { apply!(unsigned, V::min) } else { apply!(signed, V::min) }
         } else if is!(kind Kind::Max) {
-            if is!(Signed) {
-                apply!(signed | a, b | a.max(b))
-            } else {
-                apply!(unsigned | a, b | a.max(b))
-            }
+            if is!(Unsigned) { apply!(unsigned, V::max) } else { apply!(signed, V::max) }
         } else if is!(kind Kind::And) {
             earlier & later
         } else if is!(kind Kind::Or) {

@@ -1,5 +1,6 @@
 //! Flags, runs of keys and the starts of segments, all as one bit for each item of a tile.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::{prelude::*, u8x64};
@@ -10,7 +11,7 @@ use super::tiles::MOST_ITEMS;
 use crate::element::Word;
 use crate::flags::Format;
 use crate::view::Words;
-use crate::{Cpu, Flags, Result, Segments};
+use crate::{Cpu, Flags, Index, Result, Rows, Segments};
 
 /// Room for the bits of any tile. Bit `i % 64` of word `i / 64` is that of the tile's item `i`.
 pub type Mask = [u64; MOST_ITEMS / 64];
@@ -137,22 +138,41 @@ fn realign(bytes: &[u8], first_bit: usize, len: usize, mask: &mut [u64]) {
 fn starts(cuts: &Cuts, range: Range<usize>, mask: &mut [u64]) {
     mask.fill(0);
     let reach = |from, item| cuts.search(from, |segment| cuts.span(segment).start < item);
-    let mut segment = reach(0, range.start);
-    let end = reach(segment, range.end);
-    while segment < end {
-        let stop = end.min(segment + 256);
-        let (lowest, highest) = (cuts.span(segment).start, cuts.span(stop - 1).start);
-        // Building each word in a register spares a load that would wait for the last store.
-        let (mut index, mut bits) =
-            ((lowest - range.start) / 64, mask[(lowest - range.start) / 64]);
-        for segment in segment..stop {
-            let at = cuts.span(segment).start - range.start;
-            bits = (if at / 64 == index { bits } else { 0 }) | 1 << (at % 64);
+    let first = reach(0, range.start);
+    let segments = first..reach(first, range.end);
+    match *cuts {
+        Cuts::U32(offsets) => mark_offsets(&offsets[segments], range.start, mask),
+        Cuts::U64(offsets) => mark_offsets(&offsets[segments], range.start, mask),
+        Cuts::Rows { rows: Rows { pitch: pitch @ 1..64, .. }, .. } => {
+            let pattern = (0..64).step_by(pitch).fold(0u64, |pattern, bit| pattern | 1 << bit);
+            let (mut phase, slip) = (range.start.next_multiple_of(pitch) - range.start, 64 % pitch);
+            for bits in &mut *mask {
+                *bits = pattern << phase;
+                phase = if phase < slip { phase + pitch } else { phase } - slip;
+            }
+            trim(mask, range.len());
+        }
+        _ => segments
+            .map(|segment| cuts.span(segment).start - range.start)
+            .for_each(|at| mask[at / 64] |= 1 << (at % 64)),
+    }
+}
+
+fn mark_offsets<I: Index>(mut offsets: &[I], first_item: usize, mask: &mut [u64]) {
+    // Building each word in a register spares a load that would wait for the last store.
+    let (mut index, mut bits) = (0, 0);
+    while !offsets.is_empty() {
+        let (some, rest) = offsets.split_at(offsets.len().min(256));
+        for &offset in some {
+            let at = offset.into() as usize - first_item;
+            bits = select_unpredictable(at / 64 == index, bits, 0) | 1 << (at % 64);
             index = at / 64;
             mask[index] = bits;
         }
         // A long stretch of empty segments is one mark.
-        segment = if lowest == highest { reach(stop, highest + 1) } else { stop };
+        let empty = some[0] == some[some.len() - 1];
+        offsets =
+            &rest[if empty { rest.partition_point(|&offset| offset == some[0]) } else { 0 }..];
     }
 }
 

@@ -28,6 +28,16 @@ impl<W: Word> Order<W> {
         }
     }
 
+    pub fn reversed(self) -> Self {
+        Self { flip: !self.flip, ..self }
+    }
+
+    /// Whether items with the values `V` are equal whenever their ranks are.
+    #[inline(always)]
+    pub fn orders_all<V>(self) -> bool {
+        size_of::<V>() == 0 && self.compared == !W::zeroed()
+    }
+
     /// Whether every key is its own code.
     pub fn is_plain(self) -> bool {
         self.flip | self.negative == W::zeroed()

@@ -36,6 +36,12 @@ struct Keyed<'a, W, S> {
 impl<W: Item, S: Summary> Summary for Keyed<'_, W, S> {
     type Value = S::Value;
     const TILE: usize = S::TILE;
+    const SWEEPS: bool = S::SWEEPS;
+
+    #[inline(always)]
+    fn in_turn(&self, items: Range<usize>, heads: &[u64]) -> impl FnMut(Range<usize>) -> S::Value {
+        self.rest.in_turn(items, heads)
+    }
 
     #[inline(always)]
     fn of(&self, items: Range<usize>) -> S::Value {

@@ -15,6 +15,19 @@ pub trait Summary: Sync {
     /// The value of some items of one segment, or of none.
     fn of(&self, items: Range<usize>) -> Self::Value;
 
+    /// Whether [`in_turn`](Self::in_turn) is any quicker than [`of`](Self::of) on short segments.
+    const SWEEPS: bool = false;
+
+    /// As [`of`](Self::of), for whole segments within `items` that are asked for in order.
+    /// `heads` has a bit for each of the items, set where a segment starts.
+    fn in_turn(
+        &self,
+        _items: Range<usize>,
+        _heads: &[u64],
+    ) -> impl FnMut(Range<usize>) -> Self::Value {
+        |segment| self.of(segment)
+    }
+
     fn merge(&self, left: Self::Value, right: Self::Value) -> Self::Value;
 
     /// Writes the result of the segment that has this number and these items.
@@ -42,6 +55,11 @@ fn grain(segments: usize, tiles: usize) -> usize {
     if segments / 64 > tiles { tiles::HEAVY } else { tiles::LIGHT }
 }
 
+/// Whether segments are so short that a loop over each would mostly wait on mispredicted branches.
+fn are_short(segments: usize, items: usize) -> bool {
+    segments > 16 && segments * 64 > items
+}
+
 fn by_cuts<S: Summary>(summary: &S, cuts: Cuts) -> usize {
     let (chain, count) = (Chain::new(summary.of(0..0)), cuts.tiles(S::TILE));
     tiles::for_each(count, grain(cuts.count(), count), &|ticket| {
@@ -51,17 +69,20 @@ fn by_cuts<S: Summary>(summary: &S, cuts: Cuts) -> usize {
         let passed =
             chain.pass(ticket, |carry| if closes { open } else { summary.merge(carry, open) });
         let Some(carry) = passed.filter(|_| closes) else { return };
-        // SAFETY: this tile alone has `first..last`.
-        unsafe {
-            summary.write(
-                tile.first,
-                cuts.span(tile.first),
-                summary.merge(carry, part(tile.first)),
-            );
-            for segment in tile.first + 1..tile.last {
-                let span = cuts.span(segment);
-                summary.write(segment, span.clone(), summary.of(span));
-            }
+        // SAFETY: this tile alone has `first..last`, and writes each once.
+        let write = |segment, span, value| unsafe { summary.write(segment, span, value) };
+        write(tile.first, cuts.span(tile.first), summary.merge(carry, part(tile.first)));
+        let (inner, items) = (
+            tile.first + 1..tile.last,
+            cuts.span(tile.first + 1).start..cuts.span(tile.last).start,
+        );
+        if const { S::SWEEPS } && are_short(inner.len(), items.len()) && !cuts.padded() {
+            let mut heads = marks::EMPTY;
+            Marks::Starts(cuts).fill(items.clone(), &mut heads);
+            let mut of = summary.in_turn(items, &heads);
+            cuts.for_spans(inner, |segment, span| write(segment, span.clone(), of(span)));
+        } else {
+            cuts.for_spans(inner, |segment, span| write(segment, span.clone(), summary.of(span)));
         }
     });
     cuts.count()
@@ -90,19 +111,25 @@ pub fn by_heads<S: Summary>(summary: &S, heads: &Marks, len: usize) -> usize {
             _ => Open { heads: open.heads + count, start, value },
         });
         let (Some(open), Some(first)) = (passed, marks::first(mask)) else { return };
-        mask[first / 64] &= mask[first / 64] - 1;
 
-        let (mut segment, mut start) = (open.heads, tile.start + first);
         // SAFETY: each head closes the segment before it, and the chain numbers the heads.
-        unsafe {
-            if segment > 0 {
-                let value = summary.merge(open.value, summary.of(tile.start..start));
-                summary.write(segment - 1, open.start..start, value);
-            }
-            marks::for_each(mask, |head| {
-                let end = tile.start + head;
-                summary.write(segment, start..end, summary.of(start..end));
-                (segment, start) = (segment + 1, end);
+        let write = |segment, span, value| unsafe { summary.write(segment, span, value) };
+        let (segment, start) = (open.heads, tile.start + first);
+        if segment > 0 {
+            write(
+                segment - 1,
+                open.start..start,
+                summary.merge(open.value, summary.of(tile.start..start)),
+            );
+        }
+        if const { S::SWEEPS } && are_short(count, tile.len()) {
+            let mut of = summary.in_turn(tile.clone(), mask);
+            for_spans(mask, tile.start, open.heads, |segment, span| {
+                write(segment, span.clone(), of(span))
+            });
+        } else {
+            for_spans(mask, tile.start, open.heads, |segment, span| {
+                write(segment, span.clone(), summary.of(span))
             });
         }
     });
@@ -112,4 +139,25 @@ pub fn by_heads<S: Summary>(summary: &S, heads: &Marks, len: usize) -> usize {
         unsafe { summary.write(last.heads - 1, last.start..len, last.value) };
     }
     last.heads
+}
+
+/// Calls `visit` with the number and items of each segment that starts and ends at one of `heads`.
+#[inline(always)]
+fn for_spans(
+    heads: &[u64],
+    first_item: usize,
+    mut segment: usize,
+    mut visit: impl FnMut(usize, Range<usize>),
+) {
+    let mut open = None;
+    marks::for_each(
+        heads,
+        #[inline(always)]
+        |head| {
+            if let Some(start) = open.replace(first_item + head) {
+                visit(segment, start..first_item + head);
+                segment += 1;
+            }
+        },
+    );
 }

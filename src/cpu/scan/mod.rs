@@ -3,7 +3,7 @@
 //! A worker folds its tile, passes the result down the chain, and scans the tile while it is still
 //! in the cache.
 
-mod pass;
+pub(super) mod pass;
 
 use std::ops::Range;
 use std::sync::OnceLock;

@@ -35,6 +35,7 @@ pub struct Pass<'a, T> {
 
 impl<T: Item> Pass<'_, T> {
     /// Scans on from `carry`, and returns the carry for the items that follow.
+    #[inline(never)]
     pub fn run<O: Combine<T>>(mut self, op: &O, carry: T) -> T {
         let len = self.output.len();
         if const { O::BUILT_IN.is_some() } && size_of_val(self.output) >= BYTES {
@@ -67,20 +68,34 @@ impl<T: Item> Pass<'_, T> {
 
     fn by_items<O: Combine<T>>(&mut self, op: &O, items: Range<usize>, mut carry: T) -> T {
         let Mode { seed, backward, exclusive, .. } = self.mode;
-        let (output, restarts) = (&mut *self.output, self.restarts);
-        let input = self.input.map(|input| &input[..output.len()]);
-        assert!(items.end <= output.len());
-        let mut step = |at: usize, restarts: Option<&[u64]>, backward: bool| {
+        let (first, restarts) = (items.start, self.restarts);
+        let input = self.input.map(|input| &input[items.clone()]);
+        let output = &mut self.output[items];
+        if restarts.is_none() && !backward {
+            let mut step = |item: T| {
+                let next = op.combine(carry, item);
+                (std::mem::replace(&mut carry, next), next)
+            };
+            match input {
+                Some(input) if exclusive => {
+                    output.iter_mut().zip(input).for_each(|(to, &item)| *to = step(item).0)
+                }
+                Some(input) => {
+                    output.iter_mut().zip(input).for_each(|(to, &item)| *to = step(item).1)
+                }
+                None if exclusive => output.iter_mut().for_each(|item| *item = step(*item).0),
+                None => output.iter_mut().for_each(|item| *item = step(*item).1),
+            }
+            return carry;
+        }
+        for step in 0..output.len() {
+            let at = if backward { output.len() - 1 - step } else { step };
             let item = input.map_or(output[at], |input| input[at]);
-            let restart = restarts.is_some_and(|bits| bits[at / 64] >> (at % 64) & 1 != 0);
+            let restart = restarts
+                .is_some_and(|bits| bits[(first + at) / 64] >> ((first + at) % 64) & 1 != 0);
             let before = if restart { seed } else { carry };
             carry = if backward { op.combine(item, before) } else { op.combine(before, item) };
             output[at] = if exclusive { before } else { carry };
-        };
-        match (backward, restarts) {
-            (false, None) => items.for_each(|at| step(at, None, false)),
-            (false, _) => items.for_each(|at| step(at, restarts, false)),
-            (true, _) => items.rev().for_each(|at| step(at, restarts, true)),
         }
         carry
     }
@@ -141,12 +156,10 @@ impl<T: Item> Pass<'_, T> {
             if exclusive {
                 result = lanes.select(heads, seed, lanes.shift_in(before, result));
             }
-            if backward {
-                result = lanes.reverse(result);
-            }
+            let result = lanes.items(if backward { lanes.reverse(result) } else { result });
             if stream {
                 // SAFETY: each vector is written once, and the fence follows the loop.
-                unsafe { cache::stream(lanes.in_register(result), &mut output[at]) };
+                unsafe { cache::stream(result, &mut output[at]) };
             } else {
                 result.store_array(&mut output[at]);
             }

@@ -13,7 +13,7 @@ pub const MOST_BUCKETS: usize = 2048;
 const SAMPLES_PER_BUCKET: usize = 16;
 const CELLS: usize = 1 << 12;
 
-/// The ranks of enough keys for `buckets`, in the order that they have.
+/// The ranks of enough keys for `buckets`.
 ///
 /// No input can be built to fool it, since its places are random. They change only the time taken.
 pub fn sample<W: Word>(order: Order<W>, keys: &[W], buckets: usize) -> Vec<W> {

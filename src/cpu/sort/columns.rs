@@ -150,6 +150,15 @@ impl<'a, W: Word, V: Item> Part<'a, W, V> {
         self.sink.len()
     }
 
+    pub fn reborrow(&mut self) -> Part<'_, W, V> {
+        Part {
+            keys: self.keys,
+            values: self.values,
+            indices: self.indices,
+            sink: self.sink.reborrow(),
+        }
+    }
+
     #[inline(always)]
     pub fn source(&self) -> Source<'_, W, V> {
         let values = (!self.indices).then(|| self.values.unwrap_or(self.sink.values));

@@ -1,17 +1,15 @@
 //! Sorts with several workers: deals the items into cache-sized buckets, then sorts each of those.
 
-use std::ops::Range;
-
 use super::buckets::{self, Buckets, MOST_BUCKETS};
 use super::columns::{Part, Record};
 use super::finish::finish;
 use super::local::{Desk, Local};
+use super::ordered::Trend;
 use super::stripe::{Room, Stripe};
 use crate::Item;
 use crate::cpu::cache::STREAM_BYTES;
 use crate::cpu::order::Order;
-use crate::cpu::simd::vectorized;
-use crate::cpu::tiles::{self, MOST_ITEMS};
+use crate::cpu::tiles;
 use crate::element::Word;
 
 /// The size of a bucket that, with its copy, stays in the second-level cache.
@@ -78,11 +76,10 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
 
     fn sort_large(&mut self, mut part: Part<W, V>) {
         let (order, len, source) = (self.order, part.len(), part.source());
-        let sample = buckets::sample(order, source.keys, self.bucket_count(len));
-        if sample.is_sorted() && is_sorted(order, source.keys) {
-            let tasks = (0..len).step_by(MOST_ITEMS).map(|first| (part.take(MOST_ITEMS), first));
-            return tiles::for_tasks(self.desks, tasks, |_, (tile, first)| tile.keep_order(first));
+        if let Some(trend) = Trend::of::<W, V>(order, source.keys) {
+            return trend.sort(part);
         }
+        let sample = buckets::sample(order, source.keys, self.bucket_count(len));
         let buckets = Buckets::new(order, sample);
 
         // More stripes than workers even out a slow worker, but each leaves its trays part full.
@@ -119,13 +116,4 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
             });
         }
     }
-}
-
-fn is_sorted<W: Word>(order: Order<W>, keys: &[W]) -> bool {
-    tiles::all::<W>(keys.len() - 1, &|Range { start, end }| {
-        let pairs = keys[start..end].iter().zip(&keys[start + 1..]);
-        vectorized!(_ => {
-            pairs.fold(true, move |sorted, (&a, &b)| sorted & (order.rank(a) <= order.rank(b)))
-        })
-    })
 }

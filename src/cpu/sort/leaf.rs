@@ -46,7 +46,7 @@ pub fn sort<W: Word, V: Item>(
     sink: Sink<W, V>,
 ) {
     let bits = bounds.bits(order);
-    if const { size_of::<V>() == 0 } && order.compared == !W::zeroed() && bits <= u32::BITS {
+    if const { size_of::<V>() == 0 } && order.orders_all::<V>() && bits <= u32::BITS {
         let (len, low, keys) = (records.len(), bounds.low, sink.keys);
         if bits <= u16::BITS && len > 32 {
             vectorized!(_ => by_codes::<_, _, u16>(order, records, low, words, keys, network::sort_halves));

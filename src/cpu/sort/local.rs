@@ -5,6 +5,8 @@ use super::bounds::Bounds;
 use super::columns::{Part, Record, Sink};
 use super::leaf;
 use super::network::{self, Words};
+use super::ordered::Trend;
+use super::pivot;
 use crate::Item;
 use crate::cpu::cache;
 use crate::cpu::order::Order;
@@ -24,6 +26,11 @@ impl<W: Word, V: Item> Desk<'_, W, V> {
     }
 
     pub fn sort(&mut self, order: Order<W>, part: Part<W, V>, local: &mut Local) {
+        if part.len() > local.leaf
+            && let Some(trend) = Trend::of::<W, V>(order, part.source().keys)
+        {
+            return trend.sort(part);
+        }
         part.source().read(order, self.records);
         self.finish(order, part.len(), part.sink, local);
     }
@@ -55,19 +62,23 @@ impl Local {
         digits: &mut [u16],
         mut sink: Sink<W, V>,
     ) {
-        let rank = |record: &Record<W, V>| record.code & order.compared;
-        if records.len() < 2 || records.len() > self.leaf && put_in_order(records, rank) {
-            return sink.write(order, records);
-        }
         let bounds = Bounds::of(order, records);
-        if records.len() <= self.leaf {
+        if bounds.low >= bounds.high {
+            return sink.write(order, records);
+        } else if records.len() <= self.leaf {
             return leaf::sort(order, records, bounds, &mut self.words, sink);
+        } else if let Some((start, end)) = pivot::split(order, records, spare) {
+            for group in [0..start, start..end, end..records.len()] {
+                let sink = sink.take(group.len());
+                self.sort(order, &mut spare[group.clone()], &mut records[group], digits, sink);
+            }
+            return;
         }
 
         // Even keys fill a leaf from a whole number of bins. Uneven ones need enough to make headway.
         let (len, digits) = (records.len(), &mut digits[..records.len()]);
         let leaves = bins::leaves(len, self.leaf);
-        let bins = Bins::new(order, bounds, len, leaves * ((len / 16).min(256) / leaves).max(1));
+        let bins = Bins::new(order, bounds, len, leaves * ((len / 8).min(1024) / leaves).max(1));
         vectorized!(_ => bins.classify(records, digits));
         let mut ends = starts(digits, bins.count);
         distribute(records, digits, spare.as_ptr().cast(), &mut ends, spare)
@@ -116,15 +127,6 @@ impl Local {
             leaf::sort(order, records, bounds, &mut self.words, sink);
         }
     }
-}
-
-/// Whether `records` were in order, or in strict reverse order and now are in order.
-fn put_in_order<R, W: Ord>(records: &mut [R], rank: impl Fn(&R) -> W) -> bool {
-    if records.is_sorted_by(|a, b| rank(a) > rank(b)) {
-        records.reverse();
-        return true;
-    }
-    records.is_sorted_by_key(rank)
 }
 
 /// Where each of the first `count` bins starts.

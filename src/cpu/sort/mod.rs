@@ -9,10 +9,13 @@ mod finish;
 mod leaf;
 pub(super) mod local;
 mod network;
+mod ordered;
+mod pivot;
 pub(super) mod scratch;
 mod segments;
 mod slots;
 mod stripe;
+mod tally;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -129,6 +132,13 @@ pub fn sort<W: Word, V: Item>(
     cuts: Option<Cuts>,
 ) {
     let len = part.len();
+    if const { W::BITS <= 16 && size_of::<V>() == 0 }
+        && cuts.is_none()
+        && order.orders_all::<V>()
+        && tally::pays::<W>(len)
+    {
+        return tally::sort(order, part);
+    }
     let alone = cuts.is_none() && len <= large_desk(size_of::<W>() + size_of::<V>());
     scratch.with_crew(
         order,

@@ -7,21 +7,23 @@ use crate::op::{Add, Closure, Combine, Max, Min, Mul, Operator, Xor};
 use crate::prelude::*;
 use crate::{Cpu, Element, Offsets, Rows, Segments};
 
-/// Long enough for several workers, and a multiple of nothing.
-const LEN: usize = 900_001;
+/// Long enough for several workers, and a whole number of rows of 7.
+const LEN: usize = 900_004;
 
 type Shape<'a> = (&'a (dyn Fn() -> Segments<'a, Cpu> + Sync), Vec<Range<usize>>);
 
 /// Scans and reduces whole and in every kind of segment. Only an `exact` operator must match `gold`.
 fn scan_and_reduce<T: Element, O: Operator<Cpu, T> + Combine<T>>(op: O, items: &[T], exact: bool) {
     let (len, cpu) = (items.len(), Cpu::new());
-    let (heads, offsets) = (flags(50, len), mixed_offsets(len));
+    let (heads, offsets) = (flags(60, len), mixed_offsets(len));
+    let tiny = Rows::packed(7);
     let (short, long) =
         (Rows { length: 1, pitch: 9 }, Rows { length: len / 2 - 3, pitch: len / 2 + 1 });
-    let shapes: [Shape; 5] = [
+    let shapes: [Shape; 6] = [
         (&|| Rows::packed(len).into(), gold::segments::by_rows(Rows::packed(len), len)),
         (&|| (&heads).into(), gold::segments::by_flags(&heads)),
         (&|| Offsets::new(&offsets).into(), gold::segments::by_offsets(&offsets, len).unwrap()),
+        (&|| tiny.into(), gold::segments::by_rows(tiny, len)),
         (&|| short.into(), gold::segments::by_rows(short, len)),
         (&|| long.into(), gold::segments::by_rows(long, len)),
     ];
@@ -72,6 +74,9 @@ fn floats_have_the_same_bits_everywhere() {
     scan_and_reduce(Closure::new(0.0, |a, b| a + b), &random::<f32>(5, LEN), false);
     scan_and_reduce(Add, &random::<f64>(6, LEN), false);
     scan_and_reduce(Max, &random::<f32>(7, LEN), true);
+    let special = [0.0, -0.0, 1.5, -2.5, f64::INFINITY, -1e-320];
+    let picks = random::<u8>(7, LEN).into_iter().map(|pick| special[usize::from(pick) % 6]);
+    scan_and_reduce(Min, &Vec::from_iter(picks), true);
 }
 
 #[test]

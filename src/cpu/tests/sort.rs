@@ -8,9 +8,11 @@ use crate::{Cpu, Item, Key, Offsets};
 const LEN: usize = 400_003;
 
 /// Makes a key from its index and a random word.
-const SHAPES: [fn(u64, u64) -> u64; 9] = [
+const SHAPES: [fn(u64, u64) -> u64; 11] = [
     |_, word| word,
     |_, word| word >> 44,
+    // Zipf, whose commonest keys crowd their bins.
+    |_, word| (word >> 44 >> (word % 21)).wrapping_mul(0x9E37_79B9_7F4A_7C15),
     |_, word| word >> (word % 64),
     |_, word| (word % 3).wrapping_mul(0x9E37_79B9_7F4A_7C15),
     |_, word| if word % 100 == 0 { word } else { u64::MAX / 3 },
@@ -18,6 +20,7 @@ const SHAPES: [fn(u64, u64) -> u64; 9] = [
     |_, word| word & 0xF000_000F_0000_00FF,
     |index, _| index << 40,
     |index, _| !(index << 40),
+    |index, _| !(index / 3 * 1_000_000_007),
 ];
 
 fn shaped(shape: fn(u64, u64) -> u64, len: usize) -> Vec<u64> {
@@ -44,7 +47,13 @@ fn skewed_keys() {
         let keys = shaped(shape, LEN);
         sort(&keys);
         sort(&Vec::from_iter(keys.iter().map(|&key| (key >> 32) as u32)));
+        sort(&Vec::from_iter(keys.iter().map(|&key| (key >> 43) as i16)));
     }
+}
+
+#[test]
+fn bytes() {
+    sort(&random::<i8>(4, LEN));
 }
 
 #[test]
