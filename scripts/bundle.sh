@@ -13,21 +13,29 @@ gather() {
 
 # bundle [FOLDER [PART...]]
 bundle() {
-    local folder=${1:-bundle} parts=("${@:2}") part
+    local folder=${1:-bundle} parts=("${@:2}") part stage=$root/target/bundle
     ((${#parts[@]})) || parts=(tests examples gpu-table cpu-table)
     use_toolkit
+    rm -rf "$stage"
     for part in "${parts[@]}"; do
         case $part in
-        tests) gather "$folder/tests" test --release --no-run "${gpu_features[@]}" "${gpu_tests[@]}" ;;
-        examples) gather "$folder/examples" build --release "${gpu_features[@]}" --examples ;;
+        tests) gather "$stage/tests" test --release --no-run "${gpu_features[@]}" "${gpu_tests[@]}" ;;
+        examples) gather "$stage/examples" build --release "${gpu_features[@]}" --examples ;;
         gpu-table)
-            build_peers "$folder/gpu"
-            gather "$folder/gpu" build --release --features cuda --bench table
+            build_peers "$stage/gpu"
+            gather "$stage/gpu" build --release --features cuda --bench table
             ;;
-        cpu-table) gather "$folder/cpu" build --release --bench table ;;
+        cpu-table) gather "$stage/cpu" build --release --bench table ;;
         *) echo "The parts are tests, examples, gpu-table and cpu-table." >&2 && exit 2 ;;
         esac
     done
-    install scripts/run "$folder/run"
+    install -D scripts/run "$folder/run"
+    if ((${#parts[@]} == 1)); then
+        rm -f "$folder/programs.tar.xz"
+        cp -r "$stage"/. "$folder"
+    else
+        # Most programs embed the same kernels, which an archive with a wide window holds once.
+        tar -C "$stage" -c . | xz -T1 --lzma2=preset=1,dict=64MiB >"$folder/programs.tar.xz"
+    fi
     echo "Copy $folder ($(du -sm "$folder" | cut -f1) MB) to the GPU host, and call its \`run\`."
 }
