@@ -37,7 +37,7 @@ pub fn prefetch_all<T>(items: &[T]) {
 /// Copies `from` over `to`, where it can without first reading `to` into the cache.
 ///
 /// # Safety
-/// This thread must call [`fence`] before anything else reads or writes `to`.
+/// This thread must drop a [`Fence`] before anything else reads or writes `to`.
 #[inline(always)]
 pub unsafe fn stream<S: Simd>(from: u8x64<S>, to: &mut [u8; LINE]) {
     #[cfg(target_arch = "x86_64")]
@@ -77,12 +77,16 @@ pub unsafe fn stream_all(from: &[u8], to: &mut [u8]) {
     }
 }
 
-/// Orders this thread's earlier [`stream`]s like plain writes.
-#[inline(always)]
-pub fn fence() {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has SSE.
-    unsafe {
-        _mm_sfence()
-    };
+/// When dropped, orders this thread's earlier [`stream`]s like plain writes.
+pub struct Fence;
+
+impl Drop for Fence {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 has SSE.
+        unsafe {
+            _mm_sfence()
+        };
+    }
 }

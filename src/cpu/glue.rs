@@ -42,7 +42,7 @@ impl GlueEngine for Cpu {
         value: T,
         output: ViewMut<Self, T>,
     ) -> Result<()> {
-        tiles::for_chunks(&mut output.into_slice()[..len.get()], LIGHT, &|_, tile| {
+        tiles::for_outputs(&mut output.into_slice()[..len.get()], LIGHT, &|_, tile| {
             tile.fill(value)
         });
         Ok(())
@@ -54,7 +54,7 @@ impl GlueEngine for Cpu {
         start: I,
         output: ViewMut<Self, I>,
     ) -> Result<()> {
-        tiles::for_chunks(&mut output.into_slice()[..len.get()], LIGHT, &|range, tile| {
+        tiles::for_outputs(&mut output.into_slice()[..len.get()], LIGHT, &|range, tile| {
             count_from(I::truncate(start.into().wrapping_add(range.start as u64)), tile);
         });
         Ok(())
@@ -67,7 +67,7 @@ impl GlueEngine for Cpu {
         output: ViewMut<Self, T>,
     ) -> Result<()> {
         let (input, output) = (input.as_slice(), &mut output.into_slice()[..len.get()]);
-        tiles::for_chunks(output, LIGHT, &|range, tile| tile.copy_from_slice(&input[range]));
+        tiles::for_outputs(output, LIGHT, &|range, tile| tile.copy_from_slice(&input[range]));
         Ok(())
     }
 
@@ -79,7 +79,7 @@ impl GlueEngine for Cpu {
         output: ViewMut<Self, T>,
     ) -> Result<()> {
         let (indices, table) = (checked(len, indices, table.len())?, table.as_slice());
-        tiles::for_chunks(&mut output.into_slice()[..indices.len()], HEAVY, &|range, tile| {
+        tiles::for_outputs(&mut output.into_slice()[..indices.len()], HEAVY, &|range, tile| {
             for (item, &index) in tile.iter_mut().zip(&indices[range]) {
                 *item = table[position(index)];
             }

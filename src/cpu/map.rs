@@ -15,18 +15,40 @@ fn apply<T: Item, V: Item, U: Item>(
     right: &[V],
     function: impl Fn(T, V) -> U + Sync,
 ) {
-    let left = data.input.map(|left| left.as_slice());
-    tiles::for_chunks(&mut data.output.into_slice()[..len], tiles::HEAVY, &|range, output| {
-        let (left, right) = (left.map(|left| &left[range.clone()]), &right[range]);
-        vectorized!(_ => match left {
-            Some(left) => for ((output, &left), &right) in output.iter_mut().zip(left).zip(right) {
-                *output = function(left, right);
-            },
-            None => for (output, &right) in output.iter_mut().zip(right) {
-                *output = function(bytemuck::cast(*output), right);
-            },
-        });
-    });
+    let output = &mut data.output.into_slice()[..len];
+    let function = &function;
+    match data.input.map(|left| left.as_slice()) {
+        Some(left) => tiles::for_outputs(output, tiles::HEAVY, &|range, output| {
+            vectorized!(_ => apart(&left[range.clone()], &right[range], output, function));
+        }),
+        None => tiles::for_chunks(output, tiles::HEAVY, &|range, items| {
+            vectorized!(_ => in_place(items, &right[range], function));
+        }),
+    }
+}
+
+#[inline(always)]
+fn apart<T: Item, V: Item, U>(
+    left: &[T],
+    right: &[V],
+    output: &mut [U],
+    function: &impl Fn(T, V) -> U,
+) {
+    for ((output, &left), &right) in output.iter_mut().zip(left).zip(right) {
+        *output = function(left, right);
+    }
+}
+
+/// In place, `T` is `U`.
+#[inline(always)]
+fn in_place<T: Item, V: Item, U: Item>(
+    items: &mut [U],
+    right: &[V],
+    function: &impl Fn(T, V) -> U,
+) {
+    for (item, &right) in items.iter_mut().zip(right) {
+        *item = function(bytemuck::cast(*item), right);
+    }
 }
 
 fn map<T: Item, U: Item>(len: usize, data: InOut<Cpu, T, U>, function: impl Fn(T) -> U + Sync) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cuts::Cuts;
+use super::cuts::{Cuts, Tile};
 use super::marks::{self, Layout, Marks};
 use super::tiles::{self, Chain};
 
@@ -50,42 +50,80 @@ pub fn summarize<S: Summary>(summary: &S, layout: Layout, len: usize) -> usize {
     }
 }
 
-/// The tiles that pay for a thread. The more segments, the more work there is in each.
-fn grain(segments: usize, tiles: usize) -> usize {
-    if segments / 64 > tiles { tiles::HEAVY } else { tiles::LIGHT }
-}
-
 /// Whether segments are so short that a loop over each would mostly wait on mispredicted branches.
 fn are_short(segments: usize, items: usize) -> bool {
     segments > 16 && segments * 64 > items
 }
 
+/// What some neighbouring tiles leave unwritten, since it may belong with other tiles' items.
+struct Edges<V> {
+    /// The first segment that ends in them, and the value of its items there.
+    closed: Option<(usize, V)>,
+    /// The value of the items after the last end.
+    open: V,
+}
+
 fn by_cuts<S: Summary>(summary: &S, cuts: Cuts) -> usize {
-    let (chain, count) = (Chain::new(summary.of(0..0)), cuts.tiles(S::TILE));
-    tiles::for_each(count, grain(cuts.count(), count), &|ticket| {
-        let tile = cuts.tile(ticket.index, S::TILE);
-        let part = |segment| summary.of(tile.clip(cuts.span(segment)));
-        let (open, closes) = (part(tile.last), tile.first < tile.last);
-        let passed =
-            chain.pass(ticket, |carry| if closes { open } else { summary.merge(carry, open) });
-        let Some(carry) = passed.filter(|_| closes) else { return };
-        // SAFETY: this tile alone has `first..last`, and writes each once.
-        let write = |segment, span, value| unsafe { summary.write(segment, span, value) };
-        write(tile.first, cuts.span(tile.first), summary.merge(carry, part(tile.first)));
-        let (inner, items) = (
-            tile.first + 1..tile.last,
-            cuts.span(tile.first + 1).start..cuts.span(tile.last).start,
-        );
-        if const { S::SWEEPS } && are_short(inner.len(), items.len()) && !cuts.padded() {
-            let mut heads = marks::EMPTY;
-            Marks::Starts(cuts).fill(items.clone(), &mut heads);
-            let mut of = summary.in_turn(items, &heads);
-            cuts.for_spans(inner, |segment, span| write(segment, span.clone(), of(span)));
-        } else {
-            cuts.for_spans(inner, |segment, span| write(segment, span.clone(), summary.of(span)));
-        }
-    });
+    let count = cuts.tiles(S::TILE);
+    let grain = if cuts.count() / 64 > count { tiles::HEAVY } else { tiles::LIGHT };
+    if count > 0
+        && let Some((segment, value)) =
+            by_halves(summary, &cuts, 0..count, tiles::workers(count / grain) > 1).closed
+    {
+        // SAFETY: no tile is before it, so nothing else writes this segment.
+        unsafe { summary.write(segment, cuts.span(segment), value) };
+    }
     cuts.count()
+}
+
+/// Merges tiles in a tree whose shape depends on their number alone.
+fn by_halves<S: Summary>(
+    summary: &S,
+    cuts: &Cuts,
+    tiles: Range<usize>,
+    parallel: bool,
+) -> Edges<S::Value> {
+    if tiles.len() == 1 {
+        return by_tile(summary, cuts, cuts.tile(tiles.start, S::TILE));
+    }
+    let (middle, mut left, mut right) = (tiles.start.midpoint(tiles.end), None, None);
+    tiles::both(
+        parallel,
+        &mut || left = Some(by_halves(summary, cuts, tiles.start..middle, parallel)),
+        &mut || right = Some(by_halves(summary, cuts, middle..tiles.end, parallel)),
+    );
+    let (left, right) = left.zip(right).expect("both halves ran");
+    let Some((segment, value)) = right.closed else {
+        return Edges { open: summary.merge(left.open, right.open), ..left };
+    };
+    let value = summary.merge(left.open, value);
+    if left.closed.is_some() {
+        // SAFETY: this is the smallest subtree that holds both ends of the segment.
+        unsafe { summary.write(segment, cuts.span(segment), value) };
+    }
+    Edges { closed: left.closed.or(Some((segment, value))), open: right.open }
+}
+
+#[inline(never)]
+fn by_tile<S: Summary>(summary: &S, cuts: &Cuts, tile: Tile) -> Edges<S::Value> {
+    let part = |segment| summary.of(tile.clip(cuts.span(segment)));
+    if tile.first == tile.last {
+        return Edges { closed: None, open: part(tile.last) };
+    }
+    let closed = Some((tile.first, part(tile.first)));
+    let inner = tile.first + 1..tile.last;
+    let items = cuts.span(inner.start).start..cuts.span(inner.end).start;
+    // SAFETY: the inner segments are in this tile alone, and each is written once.
+    let write = |segment, span, value| unsafe { summary.write(segment, span, value) };
+    if const { S::SWEEPS } && are_short(inner.len(), items.len()) && !cuts.padded() {
+        let mut heads = marks::EMPTY;
+        Marks::Starts(*cuts).fill(items.clone(), &mut heads);
+        let mut of = summary.in_turn(items, &heads);
+        cuts.for_spans(inner, |segment, span| write(segment, span.clone(), of(span)));
+    } else {
+        cuts.for_spans(inner, |segment, span| write(segment, span.clone(), summary.of(span)));
+    }
+    Edges { closed, open: part(tile.last) }
 }
 
 /// The segment that is open at the end of a tile.

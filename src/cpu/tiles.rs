@@ -9,7 +9,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::cache::{self, Fence, LINE, STREAM_BYTES};
 use super::shared::Shared;
+use crate::Item;
 
 /// The most items in a tile.
 pub const MOST_ITEMS: usize = 1 << 15;
@@ -142,6 +144,32 @@ pub fn for_chunks<T: Send>(
     for_ranges::<T>(len, grain, &|range| work(range.clone(), unsafe { output.part(range) }));
 }
 
+/// As [`for_chunks`], where `work` sets every item and reads none. A large output is made a little at
+/// a time in the cache and then written past it, which saves reading it from memory first.
+pub fn for_outputs<T: Item>(
+    output: &mut [T],
+    grain: usize,
+    work: &(dyn Fn(Range<usize>, &mut [T]) + Sync),
+) {
+    #[repr(align(64))]
+    struct Stage([u8; 2048]);
+
+    if size_of_val(output) < STREAM_BYTES || !LINE.is_multiple_of(size_of::<T>()) {
+        return for_chunks(output, grain, work);
+    }
+    for_chunks(output, grain, &|range, tile| {
+        let (mut stage, mut start) = (Stage([0; _]), range.start);
+        let _fence = Fence;
+        for piece in bytemuck::cast_slice_mut::<T, u8>(tile).chunks_mut(size_of::<Stage>()) {
+            let items: &mut [T] = bytemuck::cast_slice_mut(&mut stage.0[..piece.len()]);
+            work(start..start + items.len(), items);
+            start += items.len();
+            // SAFETY: each piece is written once, and fenced when the tile ends or unwinds.
+            unsafe { cache::stream_all(bytemuck::cast_slice(items), piece) };
+        }
+    });
+}
+
 /// Calls `work` once for each task, in any order, with one worker for each of `states`.
 pub fn for_tasks<S: Send, T>(
     states: &mut [S],
@@ -158,6 +186,16 @@ pub fn for_tasks<S: Send, T>(
             work(state, task);
         }
     });
+}
+
+/// Runs two jobs, which if `parallel` other threads may steal.
+pub fn both(parallel: bool, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+    if parallel {
+        rayon::join(left, right);
+    } else {
+        left();
+        right();
+    }
 }
 
 /// Whether `test` holds for every tile of `len` items `T`.

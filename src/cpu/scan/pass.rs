@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use crate::Item;
-use crate::cpu::cache;
+use crate::cpu::cache::{self, Fence};
 use crate::cpu::lanes::{BYTES, Lanes};
 use crate::cpu::simd::vectorized;
 use crate::element::Encoding;
@@ -38,7 +38,7 @@ impl<T: Item> Pass<'_, T> {
     #[inline(never)]
     pub fn run<O: Combine<T>>(mut self, op: &O, carry: T) -> T {
         let len = self.output.len();
-        if const { O::BUILT_IN.is_some() } && size_of_val(self.output) >= BYTES {
+        if const { O::BUILT_IN.is_some() } && len >= 64 {
             self.mostly_by_vectors(op, carry)
         } else {
             self.by_items(op, 0..len, carry)
@@ -125,6 +125,7 @@ impl<T: Item> Pass<'_, T> {
             self.input.map(|input| &bytemuck::cast_slice(input).as_chunks().0[..output.len()]);
         let (seed, mut carry, len) = (lanes.splat(seed), lanes.splat(carry), Lanes::<S, T, O>::LEN);
 
+        let _fence = if stream { Some(Fence) } else { None };
         for step in 0..output.len() {
             let at = if backward { output.len() - 1 - step } else { step };
             if let Some(ahead) = ahead {
@@ -163,9 +164,6 @@ impl<T: Item> Pass<'_, T> {
             } else {
                 result.store_array(&mut output[at]);
             }
-        }
-        if stream {
-            cache::fence();
         }
         lanes.last(carry)
     }

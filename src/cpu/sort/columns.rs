@@ -36,7 +36,7 @@ pub struct Source<'a, W, V> {
     pub first: usize,
 }
 
-impl<W: Word, V: Item> Source<'_, W, V> {
+impl<'a, W: Word, V: Item> Source<'a, W, V> {
     #[inline(always)]
     pub fn narrow(self, range: Range<usize>) -> Self {
         let values = self.values.map(|values| &values[range.clone()]);
@@ -51,6 +51,15 @@ impl<W: Word, V: Item> Source<'_, W, V> {
     #[inline(always)]
     pub fn value(&self, at: usize) -> V {
         self.values.map_or(index(self.first + at), |values| values[at])
+    }
+
+    /// These items as records, which are made in `spare` unless the keys are records as they stand.
+    pub fn records(self, order: Order<W>, spare: &'a mut [Record<W, V>]) -> &'a [Record<W, V>] {
+        if size_of::<V>() == 0 && order.is_plain() {
+            return bytemuck::cast_slice(self.keys);
+        }
+        self.read(order, spare);
+        &spare[..self.keys.len()]
     }
 
     /// Sets a record for each key.

@@ -90,10 +90,8 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
         let (step, mut room) =
             (len.div_ceil(count).next_multiple_of(Self::BLOCK), self.room.reborrow());
         let ranges = (0..count).map(|stripe| tiles::piece(stripe, step, len));
-        let mut stripes: Vec<_> = ranges
-            .clone()
-            .map(|range| Stripe::new(room.take(range.len()), buckets.count))
-            .collect();
+        let mut stripes: Vec<_> =
+            ranges.clone().map(|range| Stripe::new(room.take(range.len()))).collect();
         let stream = len * size_of::<Record<W, V>>() >= STREAM_BYTES / 2;
         tiles::for_tasks(self.desks, stripes.iter_mut().zip(ranges), |desk, (stripe, range)| {
             stripe.deal(order, source.narrow(range), &buckets, desk, stream);

@@ -54,7 +54,7 @@ pub fn sort<W: Word, V: Item>(
             vectorized!(_ => by_codes::<_, _, u32>(order, records, low, words, keys, network::sort));
         }
     } else {
-        vectorized!(_ => convert(records, &mut words.0, |place, record| {
+        vectorized!(_ => convert(records, &mut words.0, move |place, record| {
             bounds.position(record.code & order.compared) & !PLACE | place as u32
         }));
         by_places(order, records, words, bits > RANK_BITS, sink);
@@ -78,10 +78,16 @@ pub fn sort_segments<W: Word, V: Item>(
     for (segment, &start) in starts.iter().enumerate() {
         segments[start..][..SHORT_SEGMENT].fill(segment as u8);
     }
-    vectorized!(_ => for (place, ((word, record), &segment)) in words.0.iter_mut().zip(&*records).zip(&segments).enumerate() {
+    let word = move |place: usize, record: &Record<W, V>, segment: u8| {
         let rank = bounds.position(record.code & order.compared) >> SEGMENT_BITS;
-        *word = u32::from(segment) << (u32::BITS - SEGMENT_BITS) | rank & !PLACE | place as u32;
-    });
+        u32::from(segment) << (u32::BITS - SEGMENT_BITS) | rank & !PLACE | place as u32
+    };
+    let made = records
+        .iter()
+        .zip(&segments)
+        .enumerate()
+        .map(move |(place, (record, &segment))| word(place, record, segment));
+    vectorized!(_ => words.0.iter_mut().zip(made).for_each(|(word, made)| *word = made));
     by_places(
         order,
         records,

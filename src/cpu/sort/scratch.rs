@@ -62,6 +62,9 @@ impl Sizes {
 
     /// The desk with which each of `workers` can deal `len` records into buckets that fit it.
     fn desk_for(self, len: usize, workers: usize) -> usize {
+        if self.desks <= small_desk(self.record) {
+            return self.desks;
+        }
         let needed = (len * block_len(self.record)).isqrt() * 9 / 8;
         let desk = needed.max(self.desks / workers);
         // So that every desk starts on a cache line.

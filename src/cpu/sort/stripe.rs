@@ -8,7 +8,7 @@ use super::buckets::{Buckets, MOST_BUCKETS};
 use super::columns::{Record, Source, take_mut};
 use super::local::Desk;
 use crate::Item;
-use crate::cpu::cache;
+use crate::cpu::cache::{self, Fence};
 use crate::cpu::order::Order;
 use crate::element::Word;
 
@@ -70,15 +70,15 @@ impl<'a, R> Block<'a, R> {
 
 pub struct Stripe<'a, R> {
     room: Room<'a, R>,
-    /// One more than there are buckets.
+    /// Once dealt, one more than there are buckets.
     starts: Vec<Start>,
 }
 
 impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
     const BLOCK: usize = Room::<Record<W, V>>::BLOCK;
 
-    pub fn new(room: Room<'a, Record<W, V>>, buckets: usize) -> Self {
-        Self { room, starts: vec![Start::default(); buckets + 1] }
+    pub fn new(room: Room<'a, Record<W, V>>) -> Self {
+        Self { room, starts: Vec::new() }
     }
 
     /// Deals `source`, which is as long as this stripe's room.
@@ -93,21 +93,20 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
         let batch = 2 * Self::BLOCK;
         let (trays, staged) = desk.records.split_at_mut(buckets.count * Self::BLOCK);
         let (staged, digits) = (&mut staged[..batch], &mut desk.digits[..batch]);
-        let mut ends = std::array::from_fn(|bucket| (bucket * Self::BLOCK) as u32);
+        let mut ends: [u32; MOST_BUCKETS] =
+            std::array::from_fn(|bucket| (bucket * Self::BLOCK) as u32);
         let (mut filled, mut cells) = (0, vec![0; batch]);
-        let len = source.keys.len();
+        let (len, _fence) = (source.keys.len(), Fence);
         for start in (0..len).step_by(batch) {
             let ahead = source.keys.as_ptr().wrapping_add(start + 2 * batch).cast();
-            let staged = &mut staged[..batch.min(len - start)];
-            source.narrow(start..start + staged.len()).read(order, staged);
+            let staged = source.narrow(start..len.min(start + batch)).records(order, staged);
             buckets.classify(order, staged, &mut cells, digits);
             fill_trays(staged, digits, ahead, &mut ends, trays, &mut |bucket, tray| {
                 self.append(filled, bucket, tray, stream);
                 filled += 1;
             });
         }
-        cache::fence();
-        self.index(filled, &ends, trays);
+        self.index(filled, &ends[..buckets.count], trays);
     }
 
     /// Appends a full tray as block number `block`.
@@ -128,8 +127,9 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
     fn index(&mut self, filled: usize, ends: &[u32], trays: &[Record<W, V>]) {
         let (tags, mut next) = (&self.room.tags[..filled], [0; MOST_BUCKETS]);
         tags.iter().for_each(|&tag| next[usize::from(tag)] += 1);
+        self.starts = vec![Start::default(); ends.len() + 1];
         self.starts[0] = Start { block: 0, rest: filled * Self::BLOCK };
-        for bucket in 0..self.starts.len() - 1 {
+        for bucket in 0..ends.len() {
             let Start { block, rest } = self.starts[bucket];
             let tray = &trays[bucket * Self::BLOCK..ends[bucket] as usize];
             self.room.records[rest..][..tray.len()].copy_from_slice(tray);

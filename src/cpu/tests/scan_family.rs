@@ -80,14 +80,18 @@ fn floats_have_the_same_bits_everywhere() {
 }
 
 #[test]
-fn a_scan_that_writes_past_the_cache() {
+fn outputs_that_are_written_past_the_cache() {
     let items = random::<u32>(8, STREAM_BYTES / 4 + 5);
     let expected = gold::scan(&Xor, &items, ScanMode::<u32>::default());
     for shift in [0, 1] {
         assert!(everywhere(|| {
             let mut output = vec![0; shift + items.len()];
             Cpu::new().scan(Xor, &items, &mut output[shift..]).unwrap();
-            output[shift..] == expected
+            let scanned = output[shift..] == expected;
+            let mut not =
+                Plan::new(&Cpu::new(), Config::map(|item: u32| !item), items.len()).unwrap();
+            not.run(&items, &mut output[shift..]).unwrap();
+            scanned && output[shift..].iter().zip(&items).all(|(&output, &item)| output == !item)
         }));
     }
 }

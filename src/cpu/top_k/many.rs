@@ -23,8 +23,12 @@ fn last_rank<W: Word>(order: Order<W>, keys: &[W], mut k: usize) -> (W, usize) {
         tiles::for_ranges::<u8>(keys.len(), HEAVY, &|range| {
             let (keys, mut mask, mut counts) =
                 (&keys[range], marks::EMPTY, [0u32; 1 << DIGIT_BITS]);
-            marks::test(keys, &mut mask, move |key| order.rank(key) & known == rank);
-            marks::for_each(&mask, |at| counts[digit(keys[at])] += 1);
+            if known == W::zeroed() {
+                keys.iter().for_each(|&key| counts[digit(key)] += 1);
+            } else {
+                marks::test(keys, &mut mask, move |key| order.rank(key) & known == rank);
+                marks::for_each(&mask, |at| counts[digit(keys[at])] += 1);
+            }
             let mut totals = totals.lock().expect("adding does not panic");
             totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count as usize);
         });
