@@ -219,6 +219,23 @@ impl<S: Simd, T: Item, O: Combine<T>> Lanes<S, T, O> {
         }
     }
 
+    /// Whether no result depends on how the operands are grouped.
+    pub const EXACT: bool = !(is!(Float) && is!(kind Kind::Add | Kind::Mul));
+
+    /// Each lane combined with as many before it as make a vector. `history` starts as all
+    /// [`neutral`](Self::neutral), and keeps what later vectors need of earlier ones.
+    #[inline(always)]
+    pub fn window(&self, mut vector: u8x64<S>, history: &mut [u8x64<S>; 6]) -> u8x64<S> {
+        macro_rules! steps {
+            ($($bytes:literal)*) => {$(if const { size_of::<T>() <= $bytes } {
+                let before = std::mem::replace(&mut history[usize::ilog2($bytes) as usize], vector);
+                vector = self.combine(before.slide::<{ BYTES - $bytes }>(vector), vector);
+            })*};
+        }
+        steps!(1 2 4 8 16 32);
+        vector
+    }
+
     /// The inclusive scan of `vector`, which starts anew at each of `restarts`.
     #[inline(always)]
     pub fn scan(&self, mut vector: u8x64<S>, mut restarts: Option<u64>) -> u8x64<S> {

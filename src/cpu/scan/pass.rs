@@ -104,27 +104,28 @@ impl<T: Item> Pass<'_, T> {
     #[inline(always)]
     fn by_vectors<S: Simd, O: Combine<T>>(&mut self, lanes: Lanes<S, T, O>, carry: T) -> T {
         if self.mode.backward || self.restarts.is_some() {
-            self.by_vectors_with(lanes, carry, self.mode.backward, self.restarts)
+            self.by_vectors_with::<_, _, false>(lanes, carry)
         } else {
-            self.by_vectors_with(lanes, carry, false, None)
+            self.by_vectors_with::<_, _, true>(lanes, carry)
         }
     }
 
-    /// Constant arguments give the commonest scan a loop of its own.
+    /// `PLAIN` gives the commonest scan, forward and whole, a loop of its own.
     #[inline(always)]
-    fn by_vectors_with<S: Simd, O: Combine<T>>(
+    fn by_vectors_with<S: Simd, O: Combine<T>, const PLAIN: bool>(
         &mut self,
         lanes: Lanes<S, T, O>,
         carry: T,
-        backward: bool,
-        restarts: Option<&[u64]>,
     ) -> T {
+        let (backward, restarts) =
+            if PLAIN { (false, None) } else { (self.mode.backward, self.restarts) };
         let (Mode { seed, exclusive, stream, .. }, ahead) = (self.mode, self.ahead);
         let output = bytemuck::cast_slice_mut::<T, u8>(self.output).as_chunks_mut::<BYTES>().0;
         let input =
             self.input.map(|input| &bytemuck::cast_slice(input).as_chunks().0[..output.len()]);
         let (seed, mut carry, len) = (lanes.splat(seed), lanes.splat(carry), Lanes::<S, T, O>::LEN);
 
+        let mut history = [lanes.neutral; _];
         let _fence = if stream { Some(Fence) } else { None };
         for step in 0..output.len() {
             let at = if backward { output.len() - 1 - step } else { step };
@@ -140,7 +141,11 @@ impl<T: Item> Pass<'_, T> {
             }
 
             let (before, mut result);
-            if restarting {
+            if const { PLAIN && Lanes::<S, T, O>::EXACT } {
+                // Each lane carries on from the same lane of the last result, which saves a shuffle.
+                result = lanes.combine(carry, lanes.window(items, &mut history));
+                (before, carry) = (carry, result);
+            } else if !PLAIN && restarting {
                 items = lanes.select(heads, lanes.combine(seed, items), items);
                 let local = lanes.scan(items, Some(heads));
                 let restarted = heads | heads.wrapping_neg();
