@@ -1,9 +1,11 @@
 //! Sorts with several workers: deals the items into cache-sized buckets, then sorts each of those.
 
+use super::bins::MOST_BINS;
 use super::buckets::{self, Buckets, MOST_BUCKETS};
 use super::columns::{Part, Record};
 use super::finish::finish;
 use super::local::{Desk, Local};
+use super::network;
 use super::ordered::Trend;
 use super::stripe::{Room, Stripe};
 use crate::Item;
@@ -70,7 +72,9 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
     fn bucket_count(&self, len: usize) -> usize {
         let capacity = self.desks[0].capacity();
         let even = (BUCKET_BYTES / size_of::<Record<W, V>>()).clamp(32, capacity * 2 / 5);
-        let wanted = (len / even).max((len / 4096).min(256)).max(8);
+        let largest = (capacity * 3 / 5).min(MOST_BINS * network::capacity() * 2 / 3);
+        // Up to 256 trays cost no more than a few, and past 1,024 they crowd the cache.
+        let wanted = (len / even).clamp((len / 4096).clamp(8, 256), 1024).max(len / largest);
         wanted.min(MOST_BUCKETS).min(2 * capacity / Self::BLOCK - 2)
     }
 

@@ -21,7 +21,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use self::columns::{Part, Sink};
 use self::local::Local;
-use self::scratch::{Scratch, Sizes, large_desk};
+use self::scratch::{Scratch, Sizes, small_desk};
 use super::cuts::Cuts;
 use super::order::Order;
 use super::tiles::MOST_ITEMS;
@@ -139,7 +139,7 @@ pub fn sort<W: Word, V: Item>(
     {
         return tally::sort(order, part);
     }
-    let alone = cuts.is_none() && len <= large_desk(size_of::<W>() + size_of::<V>());
+    let alone = cuts.is_none() && len <= 3 * small_desk(size_of::<W>() + size_of::<V>());
     scratch.with_crew(
         order,
         len,

@@ -24,8 +24,8 @@ pub struct Sizes {
 }
 
 /// The capacity of the largest desk.
-pub const fn large_desk(record: usize) -> usize {
-    let len = (640 << 10) / if record < 4 { 4 } else { record };
+const fn large_desk(record: usize) -> usize {
+    let len = (896 << 10) / if record < 4 { 4 } else { record };
     if len < 4 * MOST_WORDS { 4 * MOST_WORDS } else { len }
 }
 
@@ -65,7 +65,7 @@ impl Sizes {
         if self.desks <= small_desk(self.record) {
             return self.desks;
         }
-        let needed = (len * block_len(self.record)).isqrt() * 9 / 8;
+        let needed = (len * block_len(self.record)).isqrt();
         let desk = needed.max(self.desks / workers);
         // So that every desk starts on a cache line.
         let desk = if workers > 1 { desk / LINE * LINE } else { desk };

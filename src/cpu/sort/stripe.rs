@@ -14,7 +14,7 @@ use crate::element::Word;
 
 /// The records in a tray, and so in a block: a power of two.
 pub const fn block_len(record_bytes: usize) -> usize {
-    if record_bytes < 512 { 512 / record_bytes.next_power_of_two() } else { 1 }
+    if record_bytes < 1024 { 1024 / record_bytes.next_power_of_two() } else { 1 }
 }
 
 /// Scratch for dealing as many records as it has.
@@ -151,7 +151,7 @@ impl<'a, W: Word, V: Item> Stripe<'a, Record<W, V>> {
 
     /// The records of `bucket`, in the order that they had, a block or less at a time.
     pub fn blocks(&self, bucket: usize) -> impl Iterator<Item = Block<'_, Record<W, V>>> {
-        const AHEAD: usize = 4;
+        const AHEAD: usize = 2;
         const TOUCHED: usize = 32;
         let (start, end) = (self.starts[bucket], self.starts[bucket + 1]);
         let blocks = &self.room.blocks[start.block..end.block];
