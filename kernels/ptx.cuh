@@ -67,6 +67,17 @@ DEVICE void prefetch_to_l2(const void* from, u32 bytes) {
 #endif
 }
 
+// Two words in one request. Each is read whole, but they may be from different times.
+DEVICE void load_relaxed_pair(const u64* from, u64& first, u64& second) {
+    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(first), "=l"(second)
+                 : "l"(from)
+                 : "memory");
+}
+
+// Starts to bring a word into L1.
+DEVICE void touch(const u64* at) { asm volatile("prefetch.global.L1 [%0];" ::"l"(at)); }
+
 // Starts to bring the line that holds one address into L2.
 DEVICE void prefetch_line(const void* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
@@ -109,11 +120,18 @@ DEVICE void bulk_load_start(void* to, const void* from, u32 bytes, u64* barrier)
                  : "memory");
 }
 
-// Returns once the source has been read, so that the block may end.
-DEVICE void bulk_store_and_release(void* to, const void* from, u32 bytes) {
-    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+// Returns once the source has been read, so that the block may end. A streaming store's lines
+// are the first to leave L2.
+DEVICE void bulk_store_and_release(void* to, const void* from, u32 bytes, bool streaming) {
+    u64 policy;
+    if (streaming) {
+        asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+    } else {
+        asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
+    }
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;"
                  "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::"l"(to),
-                 "r"(shared_address(from)), "r"(bytes)
+                 "r"(shared_address(from)), "r"(bytes), "l"(policy)
                  : "memory");
 }
 #endif

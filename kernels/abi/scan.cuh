@@ -3,6 +3,8 @@
 #include "abi/common.cuh"
 
 constexpr u32 VECTOR_BYTES = 16;
+constexpr u32 SECTOR_BYTES = 32;
+constexpr u32 LINE_BYTES = 128;
 constexpr u32 MOST_THREADS = 256;
 
 // Tiles in a group of the look-back: one for each lane.
@@ -11,11 +13,12 @@ constexpr u32 GROUP_TILES = WARP;
 // A tile that is cut by offsets starts its frame at a multiple of this many items.
 constexpr u32 FRAME_ALIGNMENT = 32;
 
-// The list of marked positions leaves a gap of one bank after this many entries.
-constexpr u32 LIST_ROW = 64;
-
 // A filter keeps items up to this size in shared memory, and reads larger ones where they are.
 constexpr u32 MOST_STAGED_BYTES = 64;
+
+// The rows of a warp in the two sizes of each kernel for short inputs.
+constexpr u32 SHORTEST_ROWS = 1;
+constexpr u32 SHORT_ROWS = 4;
 
 // The largest item that a user's operator may take.
 constexpr u32 MOST_OPERAND_BYTES = 512;
@@ -62,11 +65,22 @@ struct Operation {
     u64 masks[2];
 };
 
+// Which items a compaction by flags fetches into L2 before it needs them: none, those of tiles that
+// keep many, or all.
+constexpr u32 FETCH_NONE = 0;
+constexpr u32 FETCH_DENSE = 1;
+constexpr u32 FETCH_ALL = 2;
+
 // A tile's size, and where its parts are in shared memory. The items are at the start.
 struct Layout {
     u32 per_thread;
     // How many tiles ahead of its own a block fetches into L2.
     u32 ahead;
+    // A tile starts to load only once the tile this far before it has posted. Zero lets all start.
+    u32 window;
+    u32 fetches_items;
+    // Whether the output is too large to be of use in L2.
+    u32 streams;
     u32 staged_at;
     u32 bitmap_at;
     u32 list_at;
@@ -125,6 +139,11 @@ struct CompactArgs {
     u32 index_bytes;
     // Items are moved in pieces of this size, which divides their size and addresses.
     u32 piece_bytes;
+};
+
+struct CompactParams {
+    Pass pass;
+    CompactArgs args;
 };
 
 struct SplitArgs {

@@ -5,11 +5,13 @@
 // A carry sums up a stretch of items. It is closed if a segment starts within the stretch: its
 // value then covers only that segment's items, and nothing earlier can change it.
 template <class T, bool SEGMENTED> struct Carry {
+    static constexpr bool IS_SEGMENTED = true;
     T value;
     u32 closed;
 };
 
 template <class T> struct Carry<T, false> {
+    static constexpr bool IS_SEGMENTED = false;
     T value;
     static constexpr u32 closed = 0;
 };
@@ -31,28 +33,40 @@ template <class Op, class C> DEVICE C warp_scan(const Op& op, C carry, u32 lanes
     return carry;
 }
 
+// What `warp_scan` gave the lane before this one.
+template <class C> DEVICE C exclusive_of(const C& through, const C& neutral) {
+    C before = shuffle(through, lane_id() - 1);
+    if (lane_id() == 0) before = neutral;
+    return before;
+}
+
 template <class C> struct BlockScan {
-    // The carries of the threads before this one, joined.
+    // The carries of the warps or threads before this one, joined.
     C before;
     C total;
 };
 
-// Has one barrier. Two calls with the same types need another between them.
+// Takes each warp's carry from its last lane. Has one barrier, and two calls with the same types
+// need another between them.
 template <class Op, class C>
-DEVICE BlockScan<C> block_scan(const Op& op, const C& neutral, const C& mine) {
+DEVICE BlockScan<C> scan_of_warps(const Op& op, const C& neutral, const C& warp_total) {
     constexpr u32 MOST_WARPS = MOST_THREADS / WARP;
     __shared__ C warp_totals[MOST_WARPS];
-
-    const C through_lane = warp_scan(op, mine);
-    if (lane_id() == WARP - 1) warp_totals[warp_id()] = through_lane;
+    if (lane_id() == WARP - 1) warp_totals[warp_id()] = warp_total;
     __syncthreads();
 
-    C warp_total = neutral;
-    if (lane_id() < blockDim.x / WARP) warp_total = warp_totals[lane_id()];
-    const C through_warp = warp_scan(op, warp_total, MOST_WARPS);
-    C warps_before = shuffle(through_warp, warp_id() - 1);
-    C lanes_before = shuffle(through_lane, lane_id() - 1);
-    if (warp_id() == 0) warps_before = neutral;
-    if (lane_id() == 0) lanes_before = neutral;
-    return {join(op, warps_before, lanes_before), shuffle(through_warp, MOST_WARPS - 1)};
+    C carry = neutral;
+    if (lane_id() < blockDim.x / WARP) carry = warp_totals[lane_id()];
+    const C through = warp_scan(op, carry, MOST_WARPS);
+    C before = shuffle(through, warp_id() - 1);
+    if (warp_id() == 0) before = neutral;
+    return {before, shuffle(through, MOST_WARPS - 1)};
+}
+
+// As `scan_of_warps`, with a carry from each thread.
+template <class Op, class C>
+DEVICE BlockScan<C> block_scan(const Op& op, const C& neutral, const C& mine) {
+    const C through = warp_scan(op, mine);
+    const BlockScan<C> warps = scan_of_warps(op, neutral, through);
+    return {join(op, warps.before, exclusive_of(through, neutral)), warps.total};
 }

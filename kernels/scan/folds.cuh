@@ -1,12 +1,12 @@
-// What a reduction makes of its items. A fold has:
+// What a reduction makes of its items. Indices are those of the whole input. A fold has:
 //
-//   op                  combines two values
-//   padding()           an item that changes no value
-//   open(index)         the value of no items, for a segment that starts at `index`
-//   add(op, value, pack, index)
-//   lift(item, index)   the value of one item
-//   park, parked        keep a value at a position of the frame, in place of its item
-//   emit, emit_empty    write a segment's result
+//   op                 combines two values
+//   padding            an item that changes no value
+//   open               the value of no items, for a segment that starts at a given index
+//   add                a value with a pack of items after it
+//   add_and_park       likewise, but parks the value at each cut, and opens a new one
+//   park, parked       keep a value at a position of the frame, in place of its item
+//   emit, emit_empty   write a segment's result
 #pragma once
 #include "scan/operators.cuh"
 
@@ -25,11 +25,24 @@ template <class T, class Op> struct Combination {
 
     DEVICE T padding() const { return identity; }
     DEVICE T open(u64) const { return identity; }
-    DEVICE T lift(const T& item, u64) const { return item; }
 
     template <class Same>
     DEVICE T add(const Same& op, const T& value, const Pack<T>& pack, u64) const {
         return fold_pack(op, value, pack);
+    }
+
+    // Parks at every position, because one store of a vector is the cheapest way.
+    template <class Same>
+    DEVICE T add_and_park(const Same& op, T value, Pack<T> pack, u64, u32 at, u32 cuts) const {
+#pragma unroll
+        for (u32 i = 0; i < Pack<T>::ITEMS; i++) {
+            const T item = pack.items[i];
+            pack.items[i] = value;
+            if (cuts >> i & 1) value = identity;
+            value = op(value, item);
+        }
+        pack.store(shared_at<T>(0) + at);
+        return value;
     }
 
     DEVICE void park(u32 at, const T& value) const { shared_at<T>(0)[at] = value; }
@@ -79,6 +92,21 @@ template <class T> struct FirstExtreme {
         return op(value, best);
     }
 
+    DEVICE Value add_and_park(Greater, Value value, const Pack<T>& pack, u64 index, u32 at,
+                              u32 cuts) const {
+        if (!cuts) return add(op, value, pack, index);
+#pragma unroll 1
+        for (u32 i = 0; i < Pack<T>::ITEMS; i++) {
+            const T key = shared_at<T>(0)[at + i];
+            if (cuts >> i & 1) {
+                park(at + i, value);
+                value = open(index + i);
+            }
+            value = op(value, lift(key, index + i));
+        }
+        return value;
+    }
+
     // Only for a value whose segment starts within the frame.
     DEVICE void park(u32 at, const Value& value) const {
         shared_at<T>(0)[at] = value.rank;
@@ -108,10 +136,3 @@ private:
         reinterpret_cast<T*>(args.output)[segment] = key;
     }
 };
-
-// `body` is `reduce` or `segmented_reduce`, and the fold's type follows it.
-#define REDUCE_KERNEL(name, body, ...)                                                             \
-    OPERATOR_KERNEL(__VA_ARGS__::Item)                                                             \
-    name(const __grid_constant__ WithOperands<ReduceArgs, __VA_ARGS__::Item> params) {             \
-        body(params.pass, params.args, __VA_ARGS__(params));                                       \
-    }

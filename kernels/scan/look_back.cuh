@@ -19,17 +19,19 @@ struct Turn {
 
     DEVICE bool is_last() const { return order == tiles - 1; }
     DEVICE bool ends_group() const { return order % GROUP_TILES == GROUP_TILES - 1; }
-    // One for each tile and each whole group. A run writes all of them.
-    DEVICE u32 slots() const { return tiles + tiles / GROUP_TILES; }
 };
 
+// A chain has a slot for each tile and each whole group.
+DEVICE u32 chain_slots(u32 tiles) { return tiles + tiles / GROUP_TILES; }
+
 // Blocks take tiles by ticket, so a tile waits only for blocks that are already running. Exactly
-// `tiles` blocks must call this. `slot_words` is the sum over the chains that the run uses.
-DEVICE Turn take_turn(const Scratch& scratch, u32 tiles, u32 slot_words) {
+// `tiles` blocks must call this. The run must write the first `slots * slot_words` words and no
+// others.
+DEVICE Turn take_turn(const Scratch& scratch, u32 tiles, u32 slots, u32 slot_words) {
     if (tiles == 1) return {0, 1, 0};
     __shared__ u64 ticket;
     if (threadIdx.x == 0) {
-        prefetch_line(scratch.words + (blockIdx.x + blockIdx.x / GROUP_TILES) * slot_words);
+        prefetch_line(scratch.words + min(chain_slots(blockIdx.x), slots - 1) * slot_words);
         ticket = atomicAdd(&scratch.counters->ticket, 1ull);
     }
     __syncthreads();
@@ -40,7 +42,7 @@ DEVICE Turn take_turn(const Scratch& scratch, u32 tiles, u32 slot_words) {
         // Each run refreshes one word that it does not use, so none keeps a tag until it comes
         // round again.
         const u32 word = turn.tag / 2 % scratch.word_count;
-        if (word >= turn.slots() * slot_words) scratch.words[word] = tagged;
+        if (word >= slots * slot_words) scratch.words[word] = tagged;
     }
     return turn;
 }
@@ -67,15 +69,23 @@ template <class C> struct Slots {
     }
 
     DEVICE Seen read(u32 slot) const {
+        const u64* from = words + slot * WORDS;
+        u64 tagged[WORDS];
+#pragma unroll
+        for (u32 i = 0; i < WORDS; i += 2 - WORDS % 2) {
+            if constexpr (WORDS % 2 == 0) {
+                load_relaxed_pair(from + i, tagged[i], tagged[i + 1]);
+            } else {
+                tagged[i] = load_relaxed(from + i);
+            }
+        }
+        const u32 tag = u32(tagged[0] >> 32);
         Words<C> parts;
-        u32 tag = 0;
         bool whole = true;
 #pragma unroll
         for (u32 i = 0; i < WORDS; i++) {
-            const u64 word = load_relaxed(words + slot * WORDS + i);
-            parts.words[i] = u32(word);
-            whole &= i == 0 || tag == u32(word >> 32);
-            tag = u32(word >> 32);
+            parts.words[i] = u32(tagged[i]);
+            whole &= u32(tagged[i] >> 32) == tag;
         }
         return {parts.value(), tag, whole};
     }
@@ -86,88 +96,167 @@ template <class C> class Chain {
 public:
     static constexpr u32 WORDS = Slots<C>::WORDS;
 
-    // `earlier_words` is the sum of WORDS over the run's chains that lie before this one.
+    // `earlier_words` is the sum of WORDS over the run's chains that lie before this one. It is
+    // even.
     DEVICE Chain(const Scratch& scratch, const Turn& turn, u32 earlier_words = 0)
-        : slots{scratch.words + turn.slots() * earlier_words}, turn(turn) {}
+        : slots{scratch.words + chain_slots(turn.tiles) * earlier_words}, turn(turn) {}
 
     // Every thread may call this.
     DEVICE void post(const C& total) const {
         if (threadIdx.x == 0 && turn.tiles > 1) slots.write(turn.order, turn.tag, total);
     }
 
-    // Returns `seed` joined with the carries of all earlier tiles. One whole warp calls this. A
-    // tile that has no use for the result may leave it out, unless it ends a group.
+    // Holds the block until the tile `distance` before it, if there is one, has posted.
+    DEVICE void wait_for_earlier(u32 distance) const {
+        if (distance == 0 || turn.order < distance) return;
+        if (threadIdx.x == 0) {
+            while (!is_posted(slots.read(turn.order - distance))) __nanosleep(NAP_NANOSECONDS);
+        }
+        __syncthreads();
+    }
+
+    // Returns `seed` joined with the carries of all earlier tiles. The whole block calls this, and
+    // it has one barrier.
+    //
+    // A group's carry appears a round trip after its tiles' do. So each of the nearest groups has a
+    // warp that reads the tiles themselves, and another warp finds the prefix before them.
     template <class Op>
     DEVICE C look_back(const Op& op, const C& neutral, const C& seed, const C& total) const {
-        if (turn.order == 0) return seed;
-        const u32 lane = lane_id(), group = turn.order / GROUP_TILES;
-        const u32 group_slot = turn.tiles + group;
-        const bool posts_group = turn.ends_group() && lane == 0;
-
-        C within = neutral, prefix = seed, group_total = neutral;
-        bool has_within = false, has_prefix = group == 0;
-        while (true) {
-            // At both levels lane 0 looks at the nearest. The two reads share one round trip.
-            Seen tile{neutral, turn.tag, true}, earlier{seed, turn.tag + 1, true};
-            if (!has_within && lane < turn.order % GROUP_TILES) {
-                tile = slots.read(turn.order - 1 - lane);
-            }
-            if (!has_prefix && lane < group) earlier = slots.read(group_slot - 1 - lane);
-
-            if (!has_within && join_tiles(op, neutral, tile, within)) {
-                has_within = true;
-                has_prefix |= bool(within.closed);
-                group_total = join(op, within, total);
-                if (posts_group) slots.write(group_slot, turn.tag, group_total);
-            }
-            if (!has_prefix) has_prefix = join_groups(op, earlier, prefix);
-            if (has_within && has_prefix) break;
-            __nanosleep(NAP_NANOSECONDS);
+        if (turn.order == 0) {
+            __syncthreads();
+            return seed;
         }
-        if (posts_group) slots.write(group_slot, turn.tag + 1, join(op, prefix, group_total));
-        return join(op, prefix, within);
+        __shared__ C parts[DIRECT_GROUPS + 1], own_group;
+        const u32 warps = blockDim.x / WARP, direct = min(group() + 1, DIRECT_GROUPS);
+#pragma unroll 1
+        for (u32 back = warps - 1 - warp_id(); back <= direct; back += warps) {
+            C part = seed;
+            if (back < direct) {
+                const Group found = join_tiles(op, neutral, group() - back, total);
+                if (back == 0 && lane_id() == 0) own_group = found.whole;
+                part = found.before;
+            } else if (group() >= direct) {
+                part = join_groups(op, seed, group() + 1 - direct);
+            }
+            if (lane_id() == 0) parts[back] = part;
+        }
+        __syncthreads();
+
+        C prefix = parts[direct];
+#pragma unroll 1
+        for (u32 back = direct - 1; back > 0; back--) prefix = join(op, prefix, parts[back]);
+        if (threadIdx.x == 0) post_prefix(op, prefix, own_group);
+        return join(op, prefix, parts[0]);
+    }
+
+    // The same for segmented carries, where a near tile is likely to settle it. One whole warp
+    // calls this. A tile that has no use for the result may leave it out, unless it ends a group.
+    template <class Op>
+    DEVICE C look_back_to_mark(const Op& op, const C& neutral, const C& seed,
+                               const C& total) const {
+        if (turn.order == 0) return seed;
+        const Group own = join_tiles(op, neutral, group(), total);
+        C prefix = seed;
+        if (!own.before.closed && group() > 0) prefix = join_groups(op, seed, group());
+        // The lane that posted the group's carry, so that the two writes stay in order.
+        if (lane_id() == WARP - 1) post_prefix(op, prefix, own.whole);
+        return join(op, prefix, own.before);
     }
 
 private:
     using Seen = typename Slots<C>::Seen;
     static constexpr u32 NAP_NANOSECONDS = 100;
+    static constexpr u32 DIRECT_GROUPS = 3;
+
+    // Most tiles wait for a prefix this near. If all read further, L2 could not serve those lines.
+    static constexpr u32 NEAR_GROUPS = 4;
+
+    // The carries of a group's tiles: those before this one, and all up to the group's end.
+    struct Group {
+        C before, whole;
+    };
 
     Slots<C> slots;
     Turn turn;
+
+    DEVICE u32 group() const { return turn.order / GROUP_TILES; }
 
     DEVICE bool is_posted(const Seen& seen) const {
         return seen.whole && (seen.tag & ~1u) == turn.tag;
     }
 
-    // The lanes up to the first of `stops`, or all of them.
-    static DEVICE u32 up_to_first(u32 stops) { return stops ^ (stops - 1); }
-
-    // Joins the earlier tiles of this group, if all that matter have posted.
     template <class Op>
-    DEVICE bool join_tiles(const Op& op, const C& neutral, const Seen& seen, C& result) const {
-        const bool posted = is_posted(seen);
-        const u32 needed = up_to_first(__ballot_sync(ALL_LANES, posted && seen.carry.closed));
-        if (needed & __ballot_sync(ALL_LANES, !posted)) return false;
-        C mine = neutral;
-        if (needed >> lane_id() & 1) mine = seen.carry;
-        result = shuffle(warp_scan(op, shuffle(mine, WARP - 1 - lane_id())), WARP - 1);
-        return true;
+    DEVICE void post_prefix(const Op& op, const C& prefix, const C& whole) const {
+        if (turn.ends_group())
+            slots.write(turn.tiles + group(), turn.tag + 1, join(op, prefix, whole));
     }
 
-    // Joins the nearest prefix with the groups after it, if they have all posted.
-    template <class Op> DEVICE bool join_groups(const Op& op, const Seen& seen, C& result) const {
-        const bool posted = is_posted(seen);
-        const u32 prefixes =
-            __ballot_sync(ALL_LANES, posted && (seen.tag & 1 || seen.carry.closed));
-        const u32 missing = up_to_first(prefixes) & __ballot_sync(ALL_LANES, !posted);
-        if (!prefixes || missing) return false;
-        u32 lane = __ffs(prefixes) - 1;
-        result = shuffle(seen.carry, lane);
+    // Waits for the earlier tiles of a group, from the last closed one on. If this tile ends the
+    // group, it posts the group's carry.
+    template <class Op>
+    DEVICE Group join_tiles(const Op& op, const C& neutral, u32 group, const C& total) const {
+        const u32 tile = group * GROUP_TILES + lane_id();
+        const u32 earlier = min(turn.order - group * GROUP_TILES, GROUP_TILES);
+        Seen seen{neutral, turn.tag, tile >= turn.order};
+        u32 unneeded;
+        while (true) {
+            if (!is_posted(seen)) seen = slots.read(tile);
+            const u32 closed = __ballot_sync(ALL_LANES, is_posted(seen) && seen.carry.closed);
+            unneeded = closed ? 31 - __clz(closed) : 0;
+            if (__all_sync(ALL_LANES, is_posted(seen) || lane_id() < unneeded)) break;
+            __nanosleep(NAP_NANOSECONDS);
+        }
+        if (lane_id() < unneeded) seen.carry = neutral;
+        if (tile == turn.order) seen.carry = total;
+
+        const C through = warp_scan(op, seen.carry);
+        Group joined{shuffle(through, earlier - 1), shuffle(through, WARP - 1)};
+        if (earlier == 0) joined.before = neutral;
+        if (tile == turn.order && turn.ends_group())
+            slots.write(turn.tiles + group, turn.tag, through);
+        return joined;
+    }
+
+    // Waits for the prefix before group `end`: the nearest that is posted, and the groups after it.
+    template <class Op> DEVICE C join_groups(const Op& op, const C& seed, u32 end) const {
+        // Lane 0 has the nearest group. The seed stands as the prefix before the first.
+        Seen seen{seed, turn.tag + 1, lane_id() >= end};
+        const bool reads = lane_id() < min(end, turn.ends_group() ? WARP : NEAR_GROUPS);
+        u32 lane;
+        while (true) {
+            if (reads) seen = slots.read(turn.tiles + end - 1 - lane_id());
+            const bool is_prefix = is_posted(seen) && (seen.tag & 1 || seen.carry.closed);
+            lane = __ffs(__ballot_sync(ALL_LANES, is_prefix)) - 1;
+            if (lane < WARP && __all_sync(ALL_LANES, is_posted(seen) || lane_id() > lane)) break;
+            __nanosleep(NAP_NANOSECONDS);
+        }
+        C prefix = shuffle(seen.carry, lane);
 #pragma unroll 1
-        while (lane-- > 0) result = join(op, result, shuffle(seen.carry, lane));
-        return true;
+        while (lane-- > 0) prefix = join(op, prefix, shuffle(seen.carry, lane));
+        return prefix;
     }
 };
+
+// Joins `seed` with the carries of all the threads before this one, in this tile and earlier ones.
+template <class Op, class C>
+DEVICE C carry_before_thread(const Op& op, const Scratch& scratch, const Turn& turn,
+                             const C& neutral, const C& seed, const C& mine) {
+    const BlockScan<C> block = block_scan(op, neutral, mine);
+    if (turn.tiles == 1) return join(op, seed, block.before);
+    const Chain<C> chain(scratch, turn);
+    chain.post(block.total);
+    if constexpr (!C::IS_SEGMENTED) {
+        return join(op, chain.look_back(op, neutral, seed, block.total), block.before);
+    } else {
+        __shared__ C before_tile;
+        if (warp_id() == 0) {
+            const C found = chain.look_back_to_mark(op, neutral, seed, block.total);
+            if (lane_id() == 0) before_tile = found;
+        }
+        __syncthreads();
+        return join(op, before_tile, block.before);
+    }
+}
 
 // Whether this block is the last of the grid to get here, in which case it sees what thread 0 of
 // each block wrote before its call. For kernels that take no turns.

@@ -70,21 +70,22 @@ struct Merge {
 };
 
 // Calls `visit(i, position, repeats)` for the tile's `i`th offset, on some thread of the block.
+// Warp 0 gets the first, and each warp gets offsets that end an aligned run of 32 segments.
 // `repeats` says that it equals the one before. Bad offsets are reported and left out.
-template <class Visit>
-DEVICE void for_each_offset(const Marks& marks, const Tile& tile, Visit visit) {
+template <class Offset, class Visit>
+DEVICE void for_each_offset_of(const Marks& marks, const Tile& tile, Visit visit) {
     struct Pair {
-        u64 previous, offset;
+        Offset previous, offset;
     };
+    const Offset* offsets = reinterpret_cast<const Offset*>(marks.data) + tile.first_offset;
+    const i32 earliest = tile.first_offset ? -1 : 0;
+    const u64 first_item = tile.origin + tile.begin;
     bool bad = false;
-    in_batches<4>(
-        threadIdx.x, tile.offsets, blockDim.x,
-        [&](u32 i) {
-            const u64 index = tile.first_offset + i;
-            return Pair{offset_at(marks, index - (index > 0)), offset_at(marks, index)};
-        },
+    in_batches<32 / sizeof(Offset)>(
+        threadIdx.x - u32(tile.first_offset - 1) % WARP, tile.offsets, blockDim.x,
+        [&](i32 i) { return Pair{__ldg(offsets + max(i - 1, earliest)), __ldg(offsets + i)}; },
         [&](u32 i, const Pair& pair) {
-            const u64 past_begin = pair.offset - (tile.origin + tile.begin);
+            const u64 past_begin = pair.offset - first_item;
             if (pair.previous <= pair.offset && past_begin <= tile.end - tile.begin) {
                 visit(i, tile.begin + u32(past_begin), pair.previous == pair.offset);
             } else {
@@ -92,6 +93,12 @@ DEVICE void for_each_offset(const Marks& marks, const Tile& tile, Visit visit) {
             }
         });
     if (bad) report_fault(marks.fault, FAULT_BAD_OFFSETS);
+}
+
+template <class Visit>
+DEVICE void for_each_offset(const Marks& marks, const Tile& tile, Visit visit) {
+    marks.bits == 64 ? for_each_offset_of<u64>(marks, tile, visit)
+                     : for_each_offset_of<u32>(marks, tile, visit);
 }
 
 // The part of a tile that lies between the first offset and the last.

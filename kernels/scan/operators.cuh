@@ -20,10 +20,12 @@ template <class Args, class T> struct WithOperands {
     Operand identity, initial;
 };
 
-// Leaves registers for four blocks on a multiprocessor, unless the items need them.
+// How many blocks on a multiprocessor a kernel leaves registers for, if it carries values of type
+// T.
+template <class T> constexpr u32 BLOCKS_FOR = sizeof(T) <= 16 ? 4 : sizeof(T) <= 32 ? 3 : 1;
+
 #define OPERATOR_KERNEL(...)                                                                       \
-    extern "C" __global__ void __launch_bounds__(MOST_THREADS,                                     \
-                                                 sizeof(__VA_ARGS__) <= VECTOR_BYTES ? 4 : 1)
+    extern "C" __global__ void __launch_bounds__(MOST_THREADS, BLOCKS_FOR<__VA_ARGS__>)
 
 struct Operator {
     // How far loops of a few steps around the operator are unrolled.

@@ -14,32 +14,39 @@ template <class T> DEVICE T* shared_at(u32 at) {
 // A word whose low `count` bits are set. `count` may be 32 or more.
 DEVICE u32 low_bits(u32 count) { return __funnelshift_lc(~0u, 0, count); }
 
+template <class T, bool IS_VECTOR> struct PackBits {
+    using Type = T;
+};
+
+template <class T> struct PackBits<T, true> {
+    using Type = Vector;
+};
+
 // As many items as fill a vector exactly, or else one.
 template <class T> struct Pack {
     static constexpr bool IS_VECTOR = VECTOR_BYTES % sizeof(T) == 0;
     static constexpr u32 ITEMS = IS_VECTOR ? VECTOR_BYTES / sizeof(T) : 1;
 
+    // The form in which a pack is moved, and kept from one turn of a loop to the next.
+    using Bits = typename PackBits<T, IS_VECTOR>::Type;
+
     T items[ITEMS];
 
-    static DEVICE Pack load(const T* from, bool reversed = false) {
-        if constexpr (IS_VECTOR) {
-            return bit_cast<Pack>(reverse_if(reversed, *reinterpret_cast<const Vector*>(from)));
-        } else {
-            return {{*from}};
-        }
+    static DEVICE Pack of(Bits bits, bool reversed) {
+        return bit_cast<Pack>(reverse_if(reversed, bits));
     }
 
-    DEVICE void store(T* to, bool reversed = false) const {
-        if constexpr (IS_VECTOR) {
-            *reinterpret_cast<Vector*>(to) = reverse_if(reversed, bit_cast<Vector>(*this));
-        } else {
-            *to = items[0];
-        }
+    static DEVICE Pack load(const T* from) {
+        return of(*reinterpret_cast<const Bits*>(from), false);
     }
+
+    DEVICE void store(T* to) const { *reinterpret_cast<Bits*>(to) = bit_cast<Bits>(*this); }
+
+    DEVICE Pack reversed_if(bool reversed) const { return of(bit_cast<Bits>(*this), reversed); }
 
 private:
     // One byte permutation a word does either direction, which saves compiling each loop twice.
-    static DEVICE Vector reverse_if(bool reversed, Vector v) {
+    static DEVICE Bits reverse_if(bool reversed, Bits v) {
         if constexpr (ITEMS == 1) {
             return v;
         } else if constexpr (ITEMS == 2) {

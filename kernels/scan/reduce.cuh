@@ -16,7 +16,7 @@ struct Share {
     }
 };
 
-template <class Fold> DEVICE void reduce(const Pass& pass, const ReduceArgs&, const Fold& fold) {
+template <class Fold> DEVICE void reduce(const Pass& pass, const Fold& fold) {
     using T = typename Fold::Item;
     using C = Carry<typename Fold::Value, false>;
     const C neutral{fold.open(0)};
@@ -56,3 +56,9 @@ template <class Fold> DEVICE void reduce(const Pass& pass, const ReduceArgs&, co
     }
     if (threadIdx.x == 0) len ? fold.emit(0, total.value) : fold.emit_empty(0);
 }
+
+#define REDUCE_KERNEL(name, ...)                                                                   \
+    OPERATOR_KERNEL(__VA_ARGS__::Item)                                                             \
+    name(const __grid_constant__ WithOperands<ReduceArgs, __VA_ARGS__::Item> params) {             \
+        reduce(params.pass, __VA_ARGS__(params));                                                  \
+    }

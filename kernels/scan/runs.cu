@@ -4,7 +4,7 @@
 // The carry whose value is the index at which the latest run starts.
 using RunStart = Carry<u64, true>;
 
-extern "C" __global__ void __launch_bounds__(MOST_THREADS, TUNED ? 5 : 4)
+extern "C" __global__ void __launch_bounds__(MOST_THREADS, 4)
     runs(const __grid_constant__ CompactParams params) {
     const Pass& pass = params.pass;
     const CompactArgs& args = params.args;
@@ -16,43 +16,54 @@ extern "C" __global__ void __launch_bounds__(MOST_THREADS, TUNED ? 5 : 4)
     const Turn turn =
         schedule.take_turn(Chain<Tally>::WORDS + (args.lengths ? Chain<RunStart>::WORDS : 0));
     const Tile tile = schedule.tile(turn);
+    Chain<Tally>(pass.scratch, turn).wait_for_earlier(pass.layout.window);
+    request_marks(loader, pass, tile, tile.end);
     schedule.fetch_ahead(turn);
-    request_marks<2>(loader, pass, tile, tile.end);
     loader.wait();
-    Bitmap(pass).fill(pass, tile.end, [&](u32 index) {
-        return staged_word(pass, index) | (tile.origin + index == 0);
-    });
+    mark_staged_starts(pass, tile, tile.end);
     __syncthreads();
 
     // Rank the marks.
-    __shared__ u64 earlier_runs, open_run_start;
-    const Ranks ranks(pass);
+
+    Ranks ranks(pass);
+    ranks.count();
     const Chain<Tally> tally(pass.scratch, turn);
     tally.post({ranks.total});
     ranks.list_marked();
-    const auto start_of = [&](u32 rank) { return tile.origin + ranks.position(rank); };
-    if (args.lengths) __syncthreads();
+    u64 open_run_start = 0;
     if (warp_id() == 0 && args.lengths) {
         const Chain<RunStart> starts(pass.scratch, turn, Chain<Tally>::WORDS);
-        const RunStart latest{ranks.total ? start_of(ranks.total - 1) : 0, ranks.total};
+        const RunStart latest{ranks.total ? tile.origin + Bitmap(pass).last_mark() : 0,
+                              ranks.total};
         starts.post(latest);
-        const u64 found = starts.look_back(Sum<u64>(), {}, {}, latest).value;
-        if (lane_id() == 0) open_run_start = found;
-    } else if (warp_id() == 1) {
-        const u64 found = ranks.look_back(tally);
-        if (lane_id() == 0) earlier_runs = found;
-        if (lane_id() == 0 && turn.is_last()) *args.count = found + ranks.total;
+        open_run_start = starts.look_back_to_mark(Sum<u64>(), {}, {}, latest).value;
     }
-    __syncthreads();
+    const u64 earlier_runs = ranks.look_back(tally);
+    if (threadIdx.x == 0 && turn.is_last()) *args.count = earlier_runs + ranks.total;
 
     write_marked_keys(pass, ranks, args.kept, earlier_runs);
     if (!args.lengths) return;
-    // Each mark ends the run before it, and the end of the keys ends the last.
-#pragma unroll 1
-    for (u32 rank = threadIdx.x; rank < ranks.total + turn.is_last(); rank += blockDim.x) {
-        if (earlier_runs + rank == 0) continue;
-        const u64 start = rank ? start_of(rank - 1) : open_run_start;
-        const u64 end = rank < ranks.total ? start_of(rank) : schedule.len;
-        write_index(args, args.lengths, earlier_runs + rank - 1, end - start);
+
+    const auto write_inner = [&]<class Index>(Index* lengths) {
+        for_each_output<4>(
+            u64(lengths) / sizeof(Index), max(ranks.total, 1u) - 1,
+            [&](i32 rank) { return ranks.position(rank + 1) - ranks.position(rank); },
+            [&](i32 rank, u32 length) { lengths[rank] = length; });
+    };
+    if (args.index_bytes == 8) {
+        write_inner(reinterpret_cast<u64*>(args.lengths) + earlier_runs);
+    } else {
+        write_inner(reinterpret_cast<u32*>(args.lengths) + earlier_runs);
+    }
+
+    // The first mark ends a run from an earlier tile, and the end of the keys ends the last run.
+    if (threadIdx.x != 0) return;
+    if (ranks.total > 0 && earlier_runs > 0)
+        write_index(args, args.lengths, earlier_runs - 1,
+                    tile.origin + ranks.position(0) - open_run_start);
+    if (turn.is_last() && schedule.len > 0) {
+        const u64 start =
+            ranks.total ? tile.origin + ranks.position(ranks.total - 1) : open_run_start;
+        write_index(args, args.lengths, earlier_runs + ranks.total - 1, schedule.len - start);
     }
 }

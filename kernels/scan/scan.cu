@@ -8,6 +8,3 @@ SCAN_KERNEL(any_64, u64, BuiltIn<u64>, WHOLE)
 
 SCAN_KERNEL(sum_32, u32, Sum<u32>, WHOLE)
 SCAN_KERNEL(float_sum_32, u32, FloatSum<u32>, WHOLE)
-
-SCAN_KERNEL(widening_32, u32, Sum<u32>, WIDENING)
-SCAN_KERNEL(widening_64, u64, Sum<u64>, WIDENING)

@@ -3,42 +3,6 @@
 #include "scan/operators.cuh"
 #include "scan/schedule.cuh"
 
-// Fills the frame from staged integers of a narrower type, and pads it with zeros.
-template <class Narrow, class T> DEVICE void widen(const Pass& pass, const Tile& tile, T sign_bit) {
-    constexpr u32 ITEMS = Pack<T>::ITEMS;
-    struct alignas(ITEMS * sizeof(Narrow)) Source {
-        Narrow items[ITEMS];
-    };
-#pragma unroll 2
-    for (u32 at = threadIdx.x * ITEMS; at < frame_size(pass); at += blockDim.x * ITEMS) {
-        const Source source = shared_at<Source>(pass.layout.staged_at)[at / ITEMS];
-        Pack<T> pack;
-#pragma unroll
-        for (u32 i = 0; i < ITEMS; i++) {
-            pack.items[i] = at + i < tile.end ? (source.items[i] ^ sign_bit) - sign_bit : 0;
-        }
-        pack.store(shared_at<T>(0) + at);
-    }
-}
-
-template <class T> DEVICE void widen_frame(const Pass& pass, const Tile& tile, T sign_bit) {
-    if (pass.item_bytes == 1) {
-        widen<u8>(pass, tile, sign_bit);
-    } else if (sizeof(T) == 4 || pass.item_bytes == 2) {
-        widen<u16>(pass, tile, sign_bit);
-    } else {
-        widen<u32>(pass, tile, sign_bit);
-    }
-    __syncthreads();
-}
-
-// Which items of the pack at `at` start a segment in the order of the scan. Going backward, that
-// is the item before a mark.
-template <class T> DEVICE u32 cuts_at(const Pass& pass, u32 at) {
-    const u32 marks = Bitmap(pass).read(at + pass.backward, Pack<T>::ITEMS);
-    return pass.backward ? __brev(marks) >> (32 - Pack<T>::ITEMS) : marks;
-}
-
 // Each warp writes out the stretches of its own threads as soon as they are done.
 template <class T, bool SEGMENTED>
 DEVICE void store_frame(const Pass& pass, Tile tile, const Stretch& stretch, u8* output) {
@@ -48,7 +12,7 @@ DEVICE void store_frame(const Pass& pass, Tile tile, const Stretch& stretch, u8*
     const u32 begin = max(tile.begin, warp_first), end = min(tile.end, warp_first + warp_size);
     if (begin >= end) return;
 
-    const T* from = shared_at<T>(0);
+    T* from = shared_at<T>(0);
     T* to = reinterpret_cast<T*>(output) + tile.origin;
     if (SEGMENTED && has_padded_rows(pass.marks)) {
         __syncwarp();
@@ -56,15 +20,15 @@ DEVICE void store_frame(const Pass& pass, Tile tile, const Stretch& stretch, u8*
             if (in_row) to[at] = from[at];
         });
     } else {
-        warp_store(to + begin, from + begin, (end - begin) * u32(sizeof(T)));
+        warp_store(to + begin, from + begin, (end - begin) * u32(sizeof(T)), pass.layout.streams);
     }
 }
 
-enum class ScanKind { WHOLE, WIDENING, SEGMENTED };
+enum class ScanKind { WHOLE, SEGMENTED };
 
 template <class T, class Op, ScanKind KIND>
 DEVICE void scan(const WithOperands<ScanArgs, T>& params) {
-    constexpr bool SEGMENTED = KIND == ScanKind::SEGMENTED, WIDENING = KIND == ScanKind::WIDENING;
+    constexpr bool SEGMENTED = KIND == ScanKind::SEGMENTED;
     using C = Carry<T, SEGMENTED>;
     const Pass& pass = params.pass;
     const ScanArgs& args = params.args;
@@ -77,54 +41,44 @@ DEVICE void scan(const WithOperands<ScanArgs, T>& params) {
     Loader loader;
     const Turn turn = schedule.take_turn(Chain<C>::WORDS);
     const Tile tile = schedule.tile(turn);
+    Chain<C>(pass.scratch, turn).wait_for_earlier(pass.layout.window);
+    request_items(loader, pass, tile, shared_at<T>(0));
+    pad_frame(pass, tile, identity);
+    // Going backward, the mark after the tile matters too.
+    const u32 marked = tile.end + (pass.backward && tile.origin + tile.end < schedule.len);
+    if constexpr (SEGMENTED) request_marks(loader, pass, tile, marked);
     schedule.fetch_ahead(turn);
-    request_items(loader, pass, tile, shared_at<u8>(WIDENING ? pass.layout.staged_at : 0));
-    if constexpr (!WIDENING) pad_frame(pass, tile, identity);
     if constexpr (SEGMENTED) {
-        const u32 marked = tile.end + (pass.backward && tile.origin + tile.end < schedule.len);
-        request_marks(loader, pass, tile, marked);
         mark_segments(loader, pass, tile, marked, identity);
     } else {
         loader.wait();
     }
-    if constexpr (WIDENING) widen_frame(pass, tile, T(args.sign_bit));
-
     // Sum up each thread's stretch.
     const Stretch stretch = Stretch::of_thread(pass, pass.backward);
     C mine{identity};
+    Cuts<T> cuts(pass, pass.backward);
     specialise(op, [&](auto op) {
         stretch.for_each_pack<T>([&](u32 at, Pack<T> pack) {
             if constexpr (SEGMENTED) {
-                const u32 cuts = cuts_at<T>(pass, at);
-                scan_pack(op, mine.value, pack, false, cuts, initial);
-                mine.closed |= cuts;
+                const u32 starts = cuts.next(at);
+                scan_pack(op, mine.value, pack, false, starts, initial);
+                mine.closed |= starts;
             } else {
                 mine.value = fold_pack(op, mine.value, pack);
             }
         });
     });
-
-    // Find what comes before it.
-    __shared__ C before_tile;
-    const BlockScan<C> block = block_scan(op, C{identity}, mine);
-    if (warp_id() == 0) {
-        const Chain<C> chain(pass.scratch, turn);
-        chain.post(block.total);
-        const C found = chain.look_back(op, C{identity}, C{initial}, block.total);
-        if (lane_id() == 0) before_tile = found;
-    }
-    __syncthreads();
-
-    // Scan the stretch from there.
-    T run = join(op, before_tile, block.before).value;
+    // Scan the stretch from what comes before it.
+    T run = carry_before_thread(op, pass.scratch, turn, C{identity}, C{initial}, mine).value;
+    cuts = Cuts<T>(pass, pass.backward);
     specialise(op, [&](auto op) {
         stretch.for_each_pack<T>([&](u32 at, Pack<T> pack) {
             if constexpr (SEGMENTED) {
-                scan_pack(op, run, pack, args.exclusive, cuts_at<T>(pass, at), initial);
+                scan_pack(op, run, pack, args.exclusive, cuts.next(at), initial);
             } else {
                 scan_pack(op, run, pack, args.exclusive);
             }
-            pack.store(shared_at<T>(0) + at, stretch.backward);
+            pack.reversed_if(stretch.backward).store(shared_at<T>(0) + at);
         });
     });
     if (args.total && turn.is_last() && threadIdx.x == blockDim.x - 1) {

@@ -4,35 +4,6 @@
 #include "scan/ranks.cuh"
 #include "scan/schedule.cuh"
 
-// Folds this thread's stretch, and parks at each mark the value of the items before it.
-// `first_mark` gets the position of the first.
-template <class Fold>
-DEVICE Carry<typename Fold::Value, true> fold_stretch(const Pass& pass, const Tile& tile,
-                                                      const Fold& fold, u32& first_mark) {
-    using T = typename Fold::Item;
-    const Stretch stretch = Stretch::of_thread(pass);
-    const Bitmap bitmap(pass);
-    auto run = fold.open(tile.origin + stretch.first);
-    u32 first_cuts = 0, first_pack = 0;
-    specialise(fold.op, [&](auto op) {
-        stretch.for_each_pack<T>([&](u32 at, const Pack<T>& pack) {
-            const u32 cuts = bitmap.words[at / 32] >> at % 32 & low_bits(Pack<T>::ITEMS);
-            if (!first_cuts) first_cuts = cuts, first_pack = at;
-#pragma unroll
-            for (u32 i = 0; i < Pack<T>::ITEMS; i++) {
-                const u64 index = tile.origin + at + i;
-                if (cuts >> i & 1) {
-                    fold.park(at + i, run);
-                    run = fold.open(index);
-                }
-                run = op(run, fold.lift(pack.items[i], index));
-            }
-        });
-    });
-    first_mark = first_pack + __ffs(first_cuts) - 1;
-    return {run, first_cuts};
-}
-
 // A count on the device may leave rows with no items. The whole grid writes their results.
 template <class Fold> DEVICE void emit_empty_rows(const Marks& marks, u64 len, const Fold& fold) {
     const u64 first = marks.row_length ? div_ceil(len, marks.row_pitch) : 0;
@@ -43,95 +14,156 @@ template <class Fold> DEVICE void emit_empty_rows(const Marks& marks, u64 len, c
     }
 }
 
-template <class Fold>
-DEVICE void segmented_reduce(const Pass& pass, const ReduceArgs& args, const Fold& fold) {
-    using Value = typename Fold::Value;
-    using C = Carry<Value, true>;
-    const Marks& marks = pass.marks;
-    const bool by_offsets = marks.source == MARKS_OFFSETS;
-    const C neutral{fold.open(0)};
+// Parks at each mark the value of the items between it and the mark before, and returns the
+// tile's carry. The value at the tile's first mark goes to `leading` instead. A barrier must
+// follow.
+template <class Fold, class C = Carry<typename Fold::Value, true>>
+DEVICE C park_at_marks(const Pass& pass, const Tile& tile, const Fold& fold,
+                       typename Fold::Value& leading) {
+    using T = typename Fold::Item;
+    const Stretch stretch = Stretch::of_thread(pass);
+    const u32 first_mark = Bitmap(pass).first_mark(stretch);
+    const u64 start = tile.origin + stretch.first;
 
-    // Load a tile.
-    const Schedule<Reads::SEGMENTS> schedule(pass);
-    if (marks.source == MARKS_ROWS) {
-        if (blockIdx.x == 0 && threadIdx.x == 0) *args.count = marks.row_count;
-        if (pass.len.count || !marks.row_length) emit_empty_rows(marks, schedule.len, fold);
-        if (!marks.row_length) return;
-    }
-    if (schedule.is_spare()) return;
-    Loader loader;
-    const Turn turn = schedule.take_turn(Chain<C>::WORDS + (by_offsets ? 0 : Chain<Tally>::WORDS));
-    const Tile tile = schedule.tile(turn);
-    schedule.fetch_ahead(turn);
-    request_items(loader, pass, tile, shared_at<u8>(0));
-    request_marks(loader, pass, tile, tile.end);
-    pad_frame(pass, tile, fold.padding());
-    mark_segments(loader, pass, tile, tile.end, fold.padding());
+    C mine{fold.open(start), first_mark != Bitmap::NONE};
+    Cuts<T> cuts(pass, false);
+    specialise(fold.op, [&](auto op) {
+        stretch.for_each_pack<T>([&](u32 at, const Pack<T>& pack) {
+            mine.value =
+                fold.add_and_park(op, mine.value, pack, tile.origin + at, at, cuts.next(at));
+        });
+    });
 
-    // Complete the values that are parked at the marks. The tile's first still lacks the carry.
-    __shared__ Value at_first_mark;
-    u32 first_mark;
-    const C mine = fold_stretch(pass, tile, fold, first_mark);
-    const BlockScan<C> block = block_scan(fold.op, neutral, mine);
-    const Chain<C> chain(pass.scratch, turn);
-    chain.post(block.total);
+    // What is parked at a thread's first mark lacks the items of earlier threads.
+    const BlockScan<C> block = block_scan(fold.op, C{fold.open(0)}, mine);
     if (mine.closed) {
-        const u64 start = tile.origin + Stretch::of_thread(pass).first;
-        const Value value = fold.op(block.before.value, fold.parked(first_mark, start));
+        const auto value = fold.op(block.before.value, fold.parked(first_mark, start));
         if (block.before.closed) {
             fold.park(first_mark, value);
         } else {
-            at_first_mark = value;
+            leading = value;
         }
     }
+    return block.total;
+}
 
-    // Only thread 0 needs the carry: it writes the segments that began in earlier tiles.
-    C before_tile = neutral;
-    const auto look_back = [&] {
-        if (warp_id() == 0 && (block.total.closed || turn.ends_group() || turn.is_last())) {
-            before_tile = chain.look_back(fold.op, neutral, neutral, block.total);
+// The marks of a tile, of which the one of rank `r` ends segment `earlier + r - 1`.
+struct Ends {
+    u64 earlier;
+    u32 count;
+    // Whether the first ends a segment that has no items.
+    bool first_is_empty;
+};
+
+// Each of these writes the segments that start and end within the tile.
+
+template <class Fold, class Position>
+DEVICE Ends emit_inner(const Fold& fold, u64 earlier, u32 count, Position position) {
+    for_each_output<2>(
+        earlier, max(count, 1u) - 1, [&](u32 i) { return fold.parked(position(i + 1), 0); },
+        [&](u32 i, const auto& value) { fold.emit(earlier + i, value); });
+    return {earlier, count, false};
+}
+
+template <class Fold>
+DEVICE Ends emit_inner_rows(const Marks& marks, const Tile& tile, const Fold& fold) {
+    const u64 pitch = marks.row_pitch, earlier = div_ceil(tile.origin, pitch);
+    const u32 count = u32(div_ceil(tile.origin + tile.end, pitch) - earlier);
+    const u32 first = u32(earlier * pitch - tile.origin);
+    return emit_inner(fold, earlier, count, [&](u32 rank) { return first + rank * u32(pitch); });
+}
+
+// Only warp 0 gets the right `first_is_empty`.
+template <class Fold>
+DEVICE Ends emit_inner_offsets(const Marks& marks, const Tile& tile, const Fold& fold) {
+    bool first_is_empty = false;
+    for_each_offset(marks, tile, [&](u32 rank, u32 position, bool repeats) {
+        const u64 segment = tile.first_offset + rank - 1;
+        if (rank == 0) {
+            first_is_empty = repeats;
+        } else if (repeats) {
+            fold.emit_empty(segment);
+        } else {
+            fold.emit(segment, fold.parked(position, 0));
         }
-    };
-    // Writes the segment that ends at the tile's mark of this rank, which is at `position`.
-    const auto emit = [&](u64 earlier_marks, u32 rank, u32 position, bool empty) {
-        const u64 segment = earlier_marks + rank - 1;
-        if (earlier_marks + rank == 0) return;
-        if (empty) return fold.emit_empty(segment);
-        fold.emit(segment,
-                  rank ? fold.parked(position, 0) : fold.op(before_tile.value, at_first_mark));
-    };
+    });
+    return {tile.first_offset, tile.offsets, bool(__any_sync(ALL_LANES, first_is_empty))};
+}
 
-    if (by_offsets) {
+template <class Fold>
+DEVICE void segmented_reduce(const Pass& pass, const ReduceArgs& args, const Fold& fold) {
+    using C = Carry<typename Fold::Value, true>;
+    const Marks& marks = pass.marks;
+    const bool by_offsets = marks.source == MARKS_OFFSETS, by_rows = marks.source == MARKS_ROWS;
+    // Rows and offsets know their numbers. Other segments must be counted.
+    const bool counts = !by_offsets && !by_rows;
+
+    const Schedule<Reads::SEGMENTS> schedule(pass);
+    if (!counts && blockIdx.x == 0 && threadIdx.x == 0) {
+        *args.count = by_rows ? marks.row_count : marks.offset_count - 1;
+    }
+    if (by_rows && (pass.len.count || !marks.row_length))
+        emit_empty_rows(marks, schedule.len, fold);
+    if (schedule.is_spare() || (by_rows && !marks.row_length)) return;
+
+    // Load a tile.
+    Loader loader;
+    const u32 tally_words = counts ? Chain<Tally>::WORDS : 0;
+    const Turn turn = schedule.take_turn(tally_words + Chain<C>::WORDS);
+    const Chain<Tally> tally(pass.scratch, turn);
+    const Chain<C> chain(pass.scratch, turn, tally_words);
+    const Tile tile = schedule.tile(turn);
+    if (counts) tally.wait_for_earlier(pass.layout.window);
+    request_items(loader, pass, tile, shared_at<u8>(0));
+    request_marks(loader, pass, tile, tile.end);
+    schedule.fetch_ahead(turn);
+    pad_frame(pass, tile, fold.padding());
+    mark_segments(loader, pass, tile, tile.end, fold.padding());
+
+    // Every later tile waits for the count of marks, so that comes first.
+    Ranks ranks(pass);
+    if (counts) {
+        ranks.count();
+        tally.post({ranks.total});
+        ranks.list_marked();
+    }
+    __shared__ typename Fold::Value leading;
+    const C total = park_at_marks(pass, tile, fold, leading);
+    chain.post(total);
+
+    // Only the segment that ends at the first mark needs the carry from earlier tiles.
+    Ends ends;
+    if (!counts) {
         __syncthreads();
-        look_back();
-        for_each_offset(marks, tile, [&](u32 rank, u32 position, bool repeats) {
-            emit(tile.first_offset, rank, position, repeats);
-        });
-        if (turn.is_last() && threadIdx.x == 0) *args.count = marks.offset_count - 1;
-        return;
+        ends = by_rows ? emit_inner_rows(marks, tile, fold) : emit_inner_offsets(marks, tile, fold);
+    }
+    C before{fold.open(0)};
+    if (warp_id() == 0 && (total.closed || turn.ends_group() || turn.is_last())) {
+        before = chain.look_back_to_mark(fold.op, before, before, total);
+    }
+    if (counts) {
+        const u64 earlier = ranks.look_back(tally);
+        ends =
+            emit_inner(fold, earlier, ranks.total, [&](u32 rank) { return ranks.position(rank); });
+        if (args.unique) write_marked_keys(pass, ranks, args.unique, earlier);
     }
 
-    __shared__ u64 earlier_marks;
-    const Ranks ranks(pass);
-    const Chain<Tally> tally(pass.scratch, turn, Chain<C>::WORDS);
-    tally.post({ranks.total});
-    ranks.list_marked();
-    look_back();
-    if (warp_id() == 1) {
-        const u64 found = ranks.look_back(tally);
-        if (lane_id() == 0) earlier_marks = found;
+    if (threadIdx.x != 0) return;
+    if (ends.count > 0 && ends.earlier > 0) {
+        const u64 segment = ends.earlier - 1;
+        ends.first_is_empty ? fold.emit_empty(segment)
+                            : fold.emit(segment, fold.op(before.value, leading));
     }
-    __syncthreads();
-
-#pragma unroll 1
-    for (u32 rank = threadIdx.x; rank < ranks.total; rank += blockDim.x) {
-        emit(earlier_marks, rank, ranks.position(rank), false);
-    }
-    if (args.unique) write_marked_keys(pass, ranks, args.unique, earlier_marks);
-    if (turn.is_last() && threadIdx.x == 0) {
+    if (turn.is_last() && !by_offsets) {
         // No mark follows the last segment.
-        const u64 count = earlier_marks + ranks.total;
-        if (marks.source != MARKS_ROWS) *args.count = count;
-        if (count > 0) fold.emit(count - 1, join(fold.op, before_tile, block.total).value);
+        const u64 count = ends.earlier + ends.count;
+        if (counts) *args.count = count;
+        if (count > 0) fold.emit(count - 1, join(fold.op, before, total).value);
     }
 }
+
+#define SEGMENTED_REDUCE_KERNEL(name, ...)                                                         \
+    OPERATOR_KERNEL(__VA_ARGS__::Value)                                                            \
+    name(const __grid_constant__ WithOperands<ReduceArgs, __VA_ARGS__::Item> params) {             \
+        segmented_reduce(params.pass, params.args, __VA_ARGS__(params));                           \
+    }

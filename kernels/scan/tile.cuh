@@ -32,7 +32,7 @@ DEVICE Bytes item_bytes(const Pass& pass, const Tile& tile) {
 }
 
 // `to` is the place of position 0.
-DEVICE void request_items(const Loader& loader, const Pass& pass, const Tile& tile, void* to) {
+DEVICE void request_items(Loader& loader, const Pass& pass, const Tile& tile, void* to) {
     const Bytes bytes = item_bytes(pass, tile);
     loader.request(static_cast<u8*>(to) + tile.begin * u32(pass.item_bytes), bytes.start,
                    bytes.count);
@@ -72,9 +72,14 @@ struct Stretch {
         constexpr u32 ITEMS = Pack<T>::ITEMS;
         const u32 step = backward ? 0 - ITEMS : ITEMS;
         u32 at = backward ? first + count - ITEMS : first;
+        const auto* place = reinterpret_cast<const typename Pack<T>::Bits*>(shared_at<T>(0) + at);
+        auto next = *place;
 #pragma unroll 1
-        for (u32 left = count; left > 0; left -= ITEMS, at += step) {
-            visit(at, Pack<T>::load(shared_at<T>(0) + at, backward));
+        for (u32 left = count / ITEMS; left > 0; left--, at += step) {
+            const Pack<T> pack = Pack<T>::of(next, backward);
+            place += backward ? -1 : 1;
+            if (left > 1) next = *place;
+            visit(at, pack);
         }
     }
 };

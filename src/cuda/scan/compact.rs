@@ -1,9 +1,7 @@
 //! An output for each marked item: compaction, filters, flag indices, unique and run lengths.
 
-use std::alloc::Layout;
-
-use super::pipeline::Pipeline;
-use super::shape::{Body, TALLY_WORDS, Work, carry_words};
+use super::pipeline::{Pipeline, ShortKernels};
+use super::work::{Body, TALLY_WORDS, Work, carry_words};
 use crate::cuda::abi::scan::{CompactArgs, MOST_STAGED_BYTES, Marks, VECTOR_BYTES};
 use crate::cuda::kernel::{Kernel, modules};
 use crate::engine::{Engine, Job, Length};
@@ -13,16 +11,28 @@ use crate::{Cuda, Index, Item, Key, Result, Unary, View, ViewMut};
 pub struct Compactor(Pipeline<CompactArgs>);
 
 impl Compactor {
-    fn by_flags(gpu: &Cuda, item_bytes: usize, backward: bool, capacity: usize) -> Result<Self> {
-        let kernel = Kernel::load(gpu, &modules::COMPACT, "compact_by_flags")?;
-        let pipeline = Pipeline::new(gpu, kernel, Work::new(Body::Compact, item_bytes), capacity)?;
-        Ok(Self(pipeline.backward(backward)))
+    fn by_flags(gpu: &Cuda, item_bytes: usize, capacity: usize) -> Result<Pipeline<CompactArgs>> {
+        let load = |name, body| {
+            Result::<_>::Ok((
+                Kernel::load(gpu, &modules::COMPACT, name)?,
+                Work::new(body, item_bytes),
+            ))
+        };
+        let mut variants = vec![load("compact_by_flags", Body::Compact)?];
+        if (1..=MOST_STAGED_BYTES as usize).contains(&item_bytes) {
+            variants.push(load("partition_by_flags", Body::Partition)?);
+        }
+        Pipeline::new(gpu, &variants, capacity)
     }
 
     fn of_runs(gpu: &Cuda, key_bytes: usize, capacity: usize) -> Result<Self> {
-        let carry_words = TALLY_WORDS + carry_words(Layout::new::<u64>());
+        let carry_words = TALLY_WORDS + carry_words::<u64>();
         let work = Work { carry_words, writes_keys: true, ..Work::new(Body::Runs, key_bytes) };
-        Ok(Self(Pipeline::new(gpu, Kernel::load(gpu, &modules::RUNS, "runs")?, work, capacity)?))
+        Ok(Self(Pipeline::new(
+            gpu,
+            &[(Kernel::load(gpu, &modules::RUNS, "runs")?, work)],
+            capacity,
+        )?))
     }
 }
 
@@ -43,7 +53,14 @@ impl CompactArgs {
 
 impl<T: Item> Engine<Cuda, Compact<T>> for Compactor {
     fn new(gpu: &Cuda, job: &Compact<T>, _: bool, capacity: usize) -> Result<Self> {
-        Self::by_flags(gpu, size_of::<T>(), job.backward, capacity)
+        let is_word = size_of::<T>() == align_of::<T>() && size_of::<T>() <= 8;
+        let name = format!("compact_{}", 8 * size_of::<T>());
+        let short = is_word
+            .then(|| ShortKernels::load(gpu, &modules::SHORT_COMPACT, &name, 1))
+            .transpose()?;
+        Ok(Self(
+            Self::by_flags(gpu, size_of::<T>(), capacity)?.backward(job.backward).with_short(short),
+        ))
     }
 
     super::pipeline_scratch!();
@@ -55,9 +72,10 @@ impl<T: Item> Engine<Cuda, Compact<T>> for Compactor {
         len: Length<Cuda>,
         args: <Compact<T> as Job<Cuda>>::Args<'_>,
     ) -> Result<()> {
+        let (variant, marks) = (args.rejected.is_some().into(), Marks::flags(args.flags));
         let outputs = CompactArgs::moving(args.input, args.kept, args.rejected, args.count);
         // SAFETY: the kernel is this job's, and the arguments are checked.
-        unsafe { self.0.run(gpu, len, args.input.address(), Marks::flags(args.flags), outputs) }
+        unsafe { self.0.run_variant(variant, gpu, len, args.input.address(), marks, outputs) }
     }
 }
 
@@ -70,10 +88,8 @@ impl<T: Item, F: Unary<Cuda, T, bool>> Engine<Cuda, Filter<T, F>> for Compactor 
             definition,
             ["run"],
         )?;
-        let staged = size_of::<T>() <= MOST_STAGED_BYTES as usize;
-        let frame_bytes = if staged { size_of::<T>() as u32 } else { 0 };
-        let work = Work { frame_bytes, ..Work::new(Body::Filter, size_of::<T>()) };
-        Ok(Self(Pipeline::new(gpu, kernel, work, capacity)?))
+        let work = Work::new(Body::Filter, size_of::<T>());
+        Ok(Self(Pipeline::new(gpu, &[(kernel, work)], capacity)?))
     }
 
     super::pipeline_scratch!();
@@ -93,7 +109,7 @@ impl<T: Item, F: Unary<Cuda, T, bool>> Engine<Cuda, Filter<T, F>> for Compactor 
 
 impl<I: Index> Engine<Cuda, FlagIndices<I>> for Compactor {
     fn new(gpu: &Cuda, _: &FlagIndices<I>, _: bool, capacity: usize) -> Result<Self> {
-        Self::by_flags(gpu, 0, false, capacity)
+        Self::by_flags(gpu, 0, capacity).map(Self)
     }
 
     super::pipeline_scratch!();

@@ -1,7 +1,7 @@
 //! The search for the first item that a predicate holds for.
 
 use super::pipeline::Pipeline;
-use super::shape::{Body, Work};
+use super::work::{Body, Work};
 use crate::cuda::abi::scan::{Marks, ReduceArgs};
 use crate::engine::{Engine, Job, Length};
 use crate::primitive::Find;
@@ -15,7 +15,7 @@ impl<T: Item, F: Unary<Cuda, T, bool>> Engine<Cuda, Find<T, F>> for Finder {
         let [kernel] =
             job.predicate.code().function().kernels(gpu, "scan/find.cuh", definition, ["run"])?;
         let work = Work { carry_words: 0, ..Work::new(Body::Find, size_of::<T>()) };
-        Ok(Self(Pipeline::new(gpu, kernel, work, capacity)?))
+        Ok(Self(Pipeline::new(gpu, &[(kernel, work)], capacity)?))
     }
 
     super::pipeline_scratch!();

@@ -28,6 +28,11 @@ impl Marks {
         Self::stored(MARKS_KEYS, keys)
     }
 
+    /// The bits for each item that a tile copies to shared memory.
+    pub(super) fn staged_bits(&self) -> u32 {
+        if matches!(self.source, MARKS_FLAGS | MARKS_KEYS) { self.bits } else { 0 }
+    }
+
     fn rows(rows: Rows, len: usize) -> Self {
         let pitch = rows.pitch.max(1);
         Self {

@@ -9,6 +9,8 @@ mod prefix;
 mod reduce;
 mod scratch;
 mod shape;
+mod tuning;
+mod work;
 
 pub use compact::Compactor;
 pub use find::Finder;

@@ -1,10 +1,11 @@
-//! What every engine of the family holds: one kernel, its scratch, and its argument.
+//! What every engine of the family holds: its kernels, their scratch, and their argument.
 
 use super::scratch::Scratch;
-use super::shape::{Body, Shape, Shaper, Work};
+use super::shape::{ScratchSize, Shape, Shaper, short_run};
+use super::work::Work;
 use crate::cuda::abi::common::WARP;
 use crate::cuda::abi::scan::*;
-use crate::cuda::kernel::{Kernel, Launch, modules};
+use crate::cuda::kernel::{Kernel, Launch, Module, modules};
 use crate::engine::Length;
 use crate::{Cuda, Result};
 
@@ -17,30 +18,53 @@ struct Params<A> {
     operands: [u64; 2 * MOST_OPERAND_BYTES as usize / 8],
 }
 
-/// A kernel whose own arguments are an `A`, ready for any length up to a capacity.
+/// Two kernels for short inputs, and the items that a thread of each holds.
+#[derive(Clone, Copy)]
+pub struct ShortKernels {
+    kernels: [Kernel; 2],
+    per_thread: [u32; 2],
+}
+
+impl ShortKernels {
+    /// A lane has `per_row` items in each row.
+    pub fn load(gpu: &Cuda, module: &Module, name: &str, per_row: u32) -> Result<Self> {
+        let per_thread = [SHORTEST_ROWS * per_row, SHORT_ROWS * per_row];
+        let load = |size| Kernel::load(gpu, module, &format!("{name}_{size}"));
+        Ok(Self { kernels: [load("shortest")?, load("short")?], per_thread })
+    }
+}
+
+/// Kernels whose own arguments are an `A`, ready for any length up to a capacity.
 pub struct Pipeline<A> {
-    kernel: Kernel,
+    /// All on items of one size. Most engines have only one.
+    variants: Vec<(Kernel, Work)>,
     /// There if runs may have offsets.
     split_offsets: Option<Kernel>,
-    shaper: Shaper,
-    most_blocks: u64,
+    /// Take the place of the first variant on short inputs.
+    short: Option<ShortKernels>,
     scratch: Scratch,
     params: Box<Params<A>>,
 }
 
 impl<A: Default> Pipeline<A> {
-    pub fn new(gpu: &Cuda, kernel: Kernel, work: Work, capacity: usize) -> Result<Self> {
-        let shaper = Shaper::new(work, gpu.limits());
-        let most_blocks = shaper.most_blocks(capacity);
-        let split_offsets = matches!(work.body, Body::SegmentedScan | Body::SegmentedReduce)
+    pub fn new(gpu: &Cuda, variants: &[(Kernel, Work)], capacity: usize) -> Result<Self> {
+        let sizes = variants
+            .iter()
+            .map(|(_, work)| ScratchSize::for_capacity(work, gpu.limits(), capacity));
+        let scratch = Scratch::new(gpu, sizes.fold(ScratchSize::default(), ScratchSize::covering))?;
+        let (_, work) = variants[0];
+        let split_offsets = work
+            .is_segmented()
             .then(|| Kernel::load(gpu, &modules::SPLIT_OFFSETS, "split_offsets"))
             .transpose()?;
-        let splits = if split_offsets.is_some() { most_blocks + 1 } else { 0 };
-        let scratch = Scratch::new(gpu, shaper.words(most_blocks), splits)?;
-        let item_bytes = work.item_bytes as u64;
-        let pass = Pass { item_bytes, scratch: scratch.abi(), ..Pass::default() };
+        let pass =
+            Pass { item_bytes: work.item_bytes as u64, scratch: scratch.abi(), ..Pass::default() };
         let params = Box::new(Params { pass, args: A::default(), operands: [0; _] });
-        Ok(Self { kernel, split_offsets, shaper, most_blocks, scratch, params })
+        Ok(Self { variants: variants.to_vec(), split_offsets, short: None, scratch, params })
+    }
+
+    pub fn with_short(self, short: Option<ShortKernels>) -> Self {
+        Self { short, ..self }
     }
 
     pub fn backward(mut self, backward: bool) -> Self {
@@ -67,39 +91,63 @@ impl<A: Default> Pipeline<A> {
         &mut self.scratch
     }
 
-    /// Queues a run on the items at `input`.
+    /// Queues a run of the first variant on the items at `input`.
     ///
     /// # Safety
-    /// The kernel must take an `A` and do the pipeline's work. `input`, `marks` and `args` must be
-    /// the buffers of a run of `len` items that passed its job's check.
+    /// The kernel must take an `A` and do its work. `input`, `marks` and `args` must be the buffers
+    /// of a run of `len` items that passed its job's check.
     pub unsafe fn run(
         &mut self,
+        gpu: &Cuda,
+        len: Length<Cuda>,
+        input: u64,
+        marks: Marks,
+        args: A,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.run_variant(0, gpu, len, input, marks, args) }
+    }
+
+    /// As [`run`](Self::run), with the given variant, or the last if there are fewer.
+    pub unsafe fn run_variant(
+        &mut self,
+        variant: usize,
         gpu: &Cuda,
         len: Length<Cuda>,
         input: u64,
         mut marks: Marks,
         args: A,
     ) -> Result<()> {
-        let shape = self.shaper.shape(len.most, &marks);
-        let Shape { blocks, threads, shared_bytes, layout } = shape;
-        assert!(u64::from(blocks) <= self.most_blocks, "the scratch covers every run");
-        let len = len.into();
+        let (most, Params { pass, args: own_args, .. }) = (len.most, &mut *self.params);
+        (pass.len, pass.input, pass.marks, *own_args) = (len.into(), input, marks, args);
+        if variant == 0
+            && let Some(ShortKernels { kernels, per_thread }) = self.short
+            && let Some((which, blocks)) = short_run(most, per_thread)
+        {
+            let launch = Launch { blocks, threads: MOST_THREADS, ..Launch::default() };
+            // SAFETY: the caller vouches for the buffers, and any scratch covers these grids.
+            return unsafe { kernels[which].launch(gpu, launch, &*self.params) };
+        }
 
-        let splitter = self.split_offsets.filter(|_| self.shaper.lists_splits(&shape, &marks));
+        let (kernel, work) = &self.variants[variant.min(self.variants.len() - 1)];
+        let Shape { blocks, threads, shared_bytes, layout, lists_splits } =
+            Shaper::new(work, &marks, gpu.limits()).shape(most);
+        assert!(self.scratch.covers(ScratchSize::of(work, &marks, blocks.into())));
+
+        let splitter = self.split_offsets.filter(|_| lists_splits);
         if let Some(splitter) = splitter {
             marks.splits = self.scratch.splits_address();
             let blocks = (blocks + 1).div_ceil(MOST_THREADS / WARP);
             let launch = Launch { blocks, threads: MOST_THREADS, ..Launch::default() };
-            let args = SplitArgs { len, marks, frame: threads * layout.per_thread };
+            let args = SplitArgs { len: pass.len, marks, frame: threads * layout.per_thread };
             // SAFETY: it reads only offsets, and writes a split for each tile and one more.
             unsafe { splitter.launch(gpu, launch, &args)? };
         }
 
-        self.params.pass = Pass { len, input, layout, marks, ..self.params.pass };
-        self.params.args = args;
+        (pass.layout, pass.marks.splits) = (layout, marks.splits);
         let launch =
             Launch { blocks, threads, shared_bytes, cluster: 0, overlapped: splitter.is_some() };
         // SAFETY: the caller vouches for the buffers, and the shape is the one for this work.
-        unsafe { self.kernel.launch(gpu, launch, &*self.params) }
+        unsafe { kernel.launch(gpu, launch, &*self.params) }
     }
 }

@@ -1,12 +1,10 @@
 //! Scans, whole and segmented.
 
-use std::alloc::Layout;
-
 use bytemuck::bytes_of;
 
-use super::operation::{Kernels, sign_bit};
+use super::operation::{Kernels, short_scans, sign_bit};
 use super::pipeline::Pipeline;
-use super::shape::{Body, Work, carry_words};
+use super::work::{Body, Work, carry_words};
 use crate::cuda::abi::scan::{self as abi, Marks, Operation};
 use crate::cuda::kernel::{Kernel, modules};
 use crate::engine::{Engine, Job, Length};
@@ -30,22 +28,23 @@ pub struct Scanner(Pipeline<abi::ScanArgs>);
 
 impl<T: Item + Into<U>, U: Item, O: Operator<Cuda, U>> Engine<Cuda, Scan<T, U, O>> for Scanner {
     fn new(gpu: &Cuda, job: &Scan<T, U, O>, segmented: bool, capacity: usize) -> Result<Self> {
-        let (kernels, body) =
-            if segmented { (&SEGMENTED, Body::SegmentedScan) } else { (&WHOLE, Body::Scan) };
-        let (kernel, operation) = if job.widened_from.is_some() {
-            let name = format!("widening_{}", 8 * size_of::<U>());
-            (Kernel::load(gpu, &modules::SCAN, &name)?, Operation::default())
+        let ((kernel, operation), body) = if job.widened_from.is_some() {
+            let name = format!("sum_{}_to_{}", 8 * size_of::<T>(), 8 * size_of::<U>());
+            (
+                (Kernel::load(gpu, &modules::WIDENING_SCAN, &name)?, Operation::default()),
+                Body::WideningScan,
+            )
+        } else if segmented {
+            (SEGMENTED.load(gpu, &job.op.code())?, Body::SegmentedScan)
         } else {
-            kernels.load(gpu, &job.op.code())?
+            (WHOLE.load(gpu, &job.op.code())?, Body::Scan)
         };
-        let work = Work {
-            frame_bytes: size_of::<U>() as u32,
-            carry_words: carry_words(Layout::new::<U>()),
-            ..Work::new(body, size_of::<T>())
-        };
+        let work = Work { carry_words: carry_words::<U>(), ..Work::new(body, size_of::<T>()) };
         let identity = job.op.neutral();
         let operands = [&identity, job.initial.as_ref().unwrap_or(&identity)].map(bytes_of);
-        let pipeline = Pipeline::new(gpu, kernel, work, capacity)?;
+
+        let short_scans = if body == Body::Scan { short_scans(gpu, &job.op.code())? } else { None };
+        let pipeline = Pipeline::new(gpu, &[(kernel, work)], capacity)?.with_short(short_scans);
         Ok(Self(pipeline.backward(job.backward).with_operation(operation, operands)))
     }
 

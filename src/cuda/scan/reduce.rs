@@ -1,10 +1,8 @@
 //! Reductions: whole, segmented, by key, and to the index of an extreme.
 
-use std::alloc::Layout;
-
 use super::operation::Kernels;
 use super::pipeline::Pipeline;
-use super::shape::{Body, TALLY_WORDS, Work, carry_words};
+use super::work::{Body, TALLY_WORDS, Work, carry_words};
 use crate::cuda::abi::scan::{self as abi, Marks, Operation};
 use crate::cuda::kernel::{Kernel, modules};
 use crate::engine::{Engine, Job, Length};
@@ -15,13 +13,13 @@ use crate::{Cuda, Item, Key, Result};
 static WHOLE: Kernels = Kernels {
     built_in: &modules::REDUCE,
     header: "scan/reduce.cuh",
-    custom: "REDUCE_KERNEL(run, reduce, Combination<Snippet::Item, UserOperator>)",
+    custom: "REDUCE_KERNEL(run, Combination<Snippet::Item, UserOperator>)",
 };
 
 static SEGMENTED: Kernels = Kernels {
     built_in: &modules::SEGMENTED_REDUCE,
     header: "scan/segmented_reduce.cuh",
-    custom: "REDUCE_KERNEL(run, segmented_reduce, Combination<Snippet::Item, UserOperator>)",
+    custom: "SEGMENTED_REDUCE_KERNEL(run, Combination<Snippet::Item, UserOperator>)",
 };
 
 /// What `FirstExtreme` carries: two indices and a key.
@@ -33,9 +31,9 @@ pub struct Reducer(Pipeline<abi::ReduceArgs>);
 fn reduction<T, V>(segmented: bool) -> (&'static Kernels, Work) {
     let (kernels, body) =
         if segmented { (&SEGMENTED, Body::SegmentedReduce) } else { (&WHOLE, Body::Reduce) };
-    let carry_words = carry_words(Layout::new::<V>()) + TALLY_WORDS;
-    let frame_bytes = size_of::<T>() as u32;
-    (kernels, Work { frame_bytes, carry_words, ..Work::new(body, size_of::<T>()) })
+    let carry_words = carry_words::<V>() + TALLY_WORDS;
+
+    (kernels, Work { carry_words, ..Work::new(body, size_of::<T>()) })
 }
 
 impl Reducer {
@@ -47,7 +45,9 @@ impl Reducer {
     ) -> Result<Self> {
         let ((kernel, operation), identity) = (kernels.load(gpu, &op.code())?, op.neutral());
         let operands = [bytemuck::bytes_of(&identity); 2];
-        Ok(Self(Pipeline::new(gpu, kernel, work, capacity)?.with_operation(operation, operands)))
+        Ok(Self(
+            Pipeline::new(gpu, &[(kernel, work)], capacity)?.with_operation(operation, operands),
+        ))
     }
 }
 
@@ -105,7 +105,7 @@ impl<K: Key> Engine<Cuda, ArgExtreme<K>> for Reducer {
         let kernel =
             Kernel::load(gpu, kernels.built_in, &format!("extreme_{}", 8 * size_of::<K>()))?;
         let pipeline =
-            Pipeline::new(gpu, kernel, Work { parks_indices: segmented, ..work }, capacity)?;
+            Pipeline::new(gpu, &[(kernel, Work { parks_indices: segmented, ..work })], capacity)?;
         Ok(Self(pipeline.with_operation(Operation::ranking(K::TYPE, job.greatest), [&[]; 2])))
     }
 

@@ -1,5 +1,6 @@
 //! The memory in which the tiles of a run meet: counters, posted carries, and splits.
 
+use super::shape::ScratchSize;
 use crate::cuda::abi::scan as abi;
 use crate::cuda::memory::Memory;
 use crate::{Cuda, Error, Result};
@@ -9,11 +10,12 @@ const WORDS_AT: usize = 128;
 
 pub struct Scratch {
     memory: Memory,
-    word_count: u32,
+    size: ScratchSize,
 }
 
 impl Scratch {
-    pub fn new(gpu: &Cuda, words: u64, splits: u64) -> Result<Self> {
+    pub fn new(gpu: &Cuda, size: ScratchSize) -> Result<Self> {
+        let ScratchSize { words, splits } = size;
         let bytes =
             (words.saturating_add(splits) as usize).saturating_mul(8).saturating_add(WORDS_AT);
         // The tags of 2^31 runs are distinct, and every word must be refreshed in half as many.
@@ -22,20 +24,28 @@ impl Scratch {
         }
         let mut memory = Memory::scratch(gpu, bytes)?;
         memory.set(0..bytes, 0)?;
-        Ok(Self { memory, word_count: words as u32 })
+        Ok(Self { memory, size })
     }
 
     pub fn bytes(&self) -> usize {
         self.memory.bytes()
     }
 
+    pub fn covers(&self, size: ScratchSize) -> bool {
+        self.size.covering(size) == self.size
+    }
+
     pub fn abi(&self) -> abi::Scratch {
         let counters = self.memory.address();
-        abi::Scratch { counters, words: counters + WORDS_AT as u64, word_count: self.word_count }
+        abi::Scratch {
+            counters,
+            words: counters + WORDS_AT as u64,
+            word_count: self.size.words as u32,
+        }
     }
 
     pub fn splits_address(&self) -> u64 {
-        self.abi().words + 8 * u64::from(self.word_count)
+        self.abi().words + 8 * self.size.words
     }
 
     /// Leaves junk under the tag of a long past run, and an epoch that wraps in the second run.
