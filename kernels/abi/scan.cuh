@@ -62,7 +62,8 @@ constexpr u32 OP_FLOAT_EXTREME = 6;
 // scan/operators.cuh and scan/folds.cuh say what the masks mean to each.
 struct Operation {
     u32 kind;
-    u64 masks[2];
+    u64 mask;
+    u64 other_mask;
 };
 
 // Which items a compaction by flags fetches into L2 before it needs them: none, those of tiles that

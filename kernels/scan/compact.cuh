@@ -79,7 +79,8 @@ template <class Choice> DEVICE void compact(const Pass& pass, const CompactArgs&
     Loader loader;
     const Turn turn = schedule.take_turn(Chain<Tally>::WORDS);
     const Tile tile = schedule.tile(turn);
-    Chain<Tally>(pass.scratch, turn).wait_for_earlier(pass.layout.window);
+    const Chain<Tally> tally(pass.scratch, turn);
+    tally.wait_for_earlier(pass.layout.window);
     Choice::request(loader, pass, tile);
     schedule.fetch_ahead(turn);
     loader.wait();
@@ -87,10 +88,8 @@ template <class Choice> DEVICE void compact(const Pass& pass, const CompactArgs&
     __syncthreads();
 
     // Rank the marks.
-
     Ranks ranks(pass);
     ranks.count();
-    const Chain<Tally> tally(pass.scratch, turn);
     tally.post({ranks.total});
     const Bytes items = item_bytes(pass, tile);
     // Once there is a kept item for each sector, the look-back can hide the wait for them all.
@@ -102,6 +101,7 @@ template <class Choice> DEVICE void compact(const Pass& pass, const CompactArgs&
     if (args.rejected) ranks.list_unmarked(tile.end);
     const u64 earlier_marks = ranks.look_back(tally);
     if (threadIdx.x == 0 && turn.is_last()) *args.count = earlier_marks + ranks.total;
+
     // Write the outputs.
     if (args.indices) {
         return for_each_output<4>(

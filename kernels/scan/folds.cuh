@@ -75,8 +75,8 @@ template <class T> struct FirstExtreme {
     u16* parked_indices;
 
     DEVICE explicit FirstExtreme(const WithOperands<ReduceArgs, T>& params)
-        : flip(T(params.pass.operation.masks[0])),
-          flip_if_negative(T(params.pass.operation.masks[1])), args(params.args),
+        : flip(T(params.pass.operation.mask)),
+          flip_if_negative(T(params.pass.operation.other_mask)), args(params.args),
           parked_indices(shared_at<u16>(params.pass.layout.parked_at)) {}
 
     DEVICE T padding() const { return key_of(0); }

@@ -46,7 +46,7 @@ template <class T> struct Product : Operator {
 // The greater of two integers once some bits are flipped: the sign's for signed, all for the least.
 template <class T> struct Extreme : Operator {
     T flip;
-    DEVICE explicit Extreme(const Pass& pass) : flip(T(pass.operation.masks[0])) {}
+    DEVICE explicit Extreme(const Pass& pass) : flip(T(pass.operation.mask)) {}
     DEVICE T operator()(T a, T b) const { return T(max(T(a ^ flip), T(b ^ flip))) ^ flip; }
 };
 
@@ -54,7 +54,7 @@ template <class T> struct Extreme : Operator {
 template <class T> struct Bitwise : Operator {
     T both, one;
     DEVICE explicit Bitwise(const Pass& pass)
-        : both(T(pass.operation.masks[0])), one(T(pass.operation.masks[1])) {}
+        : both(T(pass.operation.mask)), one(T(pass.operation.other_mask)) {}
     DEVICE T operator()(T a, T b) const { return (a & b & both) | ((a ^ b) & one); }
 };
 
@@ -75,7 +75,7 @@ template <class T> struct FloatProduct : Operator {
 // drops a NaN.
 template <class T> struct FloatExtreme : Operator {
     T flip;
-    DEVICE explicit FloatExtreme(const Pass& pass) : flip(T(pass.operation.masks[0])) {}
+    DEVICE explicit FloatExtreme(const Pass& pass) : flip(T(pass.operation.mask)) {}
     DEVICE T operator()(T a, T b) const {
         constexpr T NOT_A_NUMBER = ~T(0) >> 1;
         const auto x = as_float(a ^ flip), y = as_float(b ^ flip);

@@ -16,28 +16,28 @@ extern "C" __global__ void __launch_bounds__(MOST_THREADS, 4)
     const Turn turn =
         schedule.take_turn(Chain<Tally>::WORDS + (args.lengths ? Chain<RunStart>::WORDS : 0));
     const Tile tile = schedule.tile(turn);
-    Chain<Tally>(pass.scratch, turn).wait_for_earlier(pass.layout.window);
+    const Chain<Tally> tally(pass.scratch, turn);
+    tally.wait_for_earlier(pass.layout.window);
     request_marks(loader, pass, tile, tile.end);
     schedule.fetch_ahead(turn);
     loader.wait();
     mark_staged_starts(pass, tile, tile.end);
     __syncthreads();
 
-    // Rank the marks.
-
+    // Rank the marks, and find where the run that reaches into this tile starts.
     Ranks ranks(pass);
     ranks.count();
-    const Chain<Tally> tally(pass.scratch, turn);
     tally.post({ranks.total});
-    ranks.list_marked();
-    u64 open_run_start = 0;
-    if (warp_id() == 0 && args.lengths) {
-        const Chain<RunStart> starts(pass.scratch, turn, Chain<Tally>::WORDS);
-        const RunStart latest{ranks.total ? tile.origin + Bitmap(pass).last_mark() : 0,
-                              ranks.total};
+    const bool finds_start = args.lengths && warp_id() == 0;
+    const Chain<RunStart> starts(pass.scratch, turn, Chain<Tally>::WORDS);
+    RunStart latest{};
+    if (finds_start) {
+        if (ranks.total) latest = {tile.origin + Bitmap(pass).last_mark(), true};
         starts.post(latest);
-        open_run_start = starts.look_back_to_mark(Sum<u64>(), {}, {}, latest).value;
     }
+    ranks.list_marked();
+    const u64 open_run_start =
+        finds_start ? starts.look_back_to_mark(Sum<u64>(), {}, {}, latest).value : 0;
     const u64 earlier_runs = ranks.look_back(tally);
     if (threadIdx.x == 0 && turn.is_last()) *args.count = earlier_runs + ranks.total;
 
@@ -58,12 +58,12 @@ extern "C" __global__ void __launch_bounds__(MOST_THREADS, 4)
 
     // The first mark ends a run from an earlier tile, and the end of the keys ends the last run.
     if (threadIdx.x != 0) return;
-    if (ranks.total > 0 && earlier_runs > 0)
-        write_index(args, args.lengths, earlier_runs - 1,
-                    tile.origin + ranks.position(0) - open_run_start);
+    if (ranks.total > 0 && earlier_runs > 0) {
+        const u64 end = tile.origin + ranks.position(0);
+        write_index(args, args.lengths, earlier_runs - 1, end - open_run_start);
+    }
     if (turn.is_last() && schedule.len > 0) {
-        const u64 start =
-            ranks.total ? tile.origin + ranks.position(ranks.total - 1) : open_run_start;
+        const u64 start = latest.closed ? latest.value : open_run_start;
         write_index(args, args.lengths, earlier_runs + ranks.total - 1, schedule.len - start);
     }
 }

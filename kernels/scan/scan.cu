@@ -1,4 +1,4 @@
-// Whole scans. Sums of 32 bits have kernels of their own, which are quicker on small inputs.
+// Whole scans. Sums of 32 bits have kernels of their own, which wait less on each join.
 #include "scan/scan.cuh"
 
 SCAN_KERNEL(any_8, u8, BuiltIn<u8>, WHOLE)

@@ -12,7 +12,7 @@ DEVICE void store_frame(const Pass& pass, Tile tile, const Stretch& stretch, u8*
     const u32 begin = max(tile.begin, warp_first), end = min(tile.end, warp_first + warp_size);
     if (begin >= end) return;
 
-    T* from = shared_at<T>(0);
+    const T* from = shared_at<T>(0);
     T* to = reinterpret_cast<T*>(output) + tile.origin;
     if (SEGMENTED && has_padded_rows(pass.marks)) {
         __syncwarp();
@@ -53,6 +53,7 @@ DEVICE void scan(const WithOperands<ScanArgs, T>& params) {
     } else {
         loader.wait();
     }
+
     // Sum up each thread's stretch.
     const Stretch stretch = Stretch::of_thread(pass, pass.backward);
     C mine{identity};
@@ -68,6 +69,7 @@ DEVICE void scan(const WithOperands<ScanArgs, T>& params) {
             }
         });
     });
+
     // Scan the stretch from what comes before it.
     T run = carry_before_thread(op, pass.scratch, turn, C{identity}, C{initial}, mine).value;
     cuts = Cuts<T>(pass, pass.backward);

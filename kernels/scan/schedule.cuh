@@ -71,13 +71,14 @@ private:
     static DEVICE bool fetches(u32 thread) { return !TUNED || threadIdx.x == thread; }
 
     static DEVICE void fetch(const Bytes& bytes) {
-
         if constexpr (TUNED) {
             prefetch_to_l2(bytes.start, bytes.count);
         } else {
 #pragma unroll 1
-            for (u32 at = threadIdx.x * LINE_BYTES; at < bytes.count; at += blockDim.x * LINE_BYTES)
+            for (u32 at = threadIdx.x * LINE_BYTES; at < bytes.count;
+                 at += blockDim.x * LINE_BYTES) {
                 prefetch_line(bytes.start + at);
+            }
         }
     }
 
@@ -89,7 +90,8 @@ private:
         } else if (READS != Reads::ITEMS && has_staged_marks(marks)) {
             fetch(mark_bytes(marks, tile.origin, tile.end));
         }
-        if (READS != Reads::MARKS || pass.layout.fetches_items == FETCH_ALL)
+        if (READS != Reads::MARKS || pass.layout.fetches_items == FETCH_ALL) {
             fetch(item_bytes(pass, tile));
+        }
     }
 };

@@ -37,8 +37,9 @@ DEVICE C carry_before_warp(const Op& op, const Scratch& scratch, const Turn& tur
     // Thread `t` waits for tile `t`.
     const Slots<C> slots{scratch.words};
     if (threadIdx.x == 0) slots.write(turn.order, turn.tag, warps.total);
-    __syncthreads();
     typename Slots<C>::Seen seen{neutral, turn.tag, threadIdx.x >= turn.order};
     while (!seen.whole || seen.tag != turn.tag) seen = slots.read(threadIdx.x);
+    // Between the two scans, and here because it also brings the lanes back together.
+    __syncthreads();
     return join(op, scan_of_warps(op, neutral, warp_scan(op, seen.carry)).total, warps.before);
 }

@@ -66,7 +66,7 @@ pub fn sign_bit(number: NumberType) -> u64 {
 impl Operation {
     fn of(BuiltIn { kind, number }: BuiltIn) -> Self {
         let sign = sign_bit(number);
-        let (kind, masks) = match (kind, number.encoding == Encoding::Float) {
+        let (kind, [mask, other_mask]) = match (kind, number.encoding == Encoding::Float) {
             (Kind::Add, false) => (OP_SUM, [0, 0]),
             (Kind::Add, true) => (OP_FLOAT_SUM, [0, 0]),
             (Kind::Mul, false) => (OP_PRODUCT, [0, 0]),
@@ -79,13 +79,17 @@ impl Operation {
             (Kind::Or, _) => (OP_BITWISE, [!0, !0]),
             (Kind::Xor, _) => (OP_BITWISE, [0, !0]),
         };
-        Self { kind, masks }
+        Self { kind, mask, other_mask }
     }
 
     /// The masks with which `FirstExtreme` gives the wanted key the greatest rank.
     pub(super) fn ranking(number: NumberType, greatest: bool) -> Self {
         let sign = sign_bit(number);
         let if_negative = if number.encoding == Encoding::Float { sign - 1 } else { 0 };
-        Self { kind: OP_EXTREME, masks: [if greatest { sign } else { !sign }, if_negative] }
+        Self {
+            kind: OP_EXTREME,
+            mask: if greatest { sign } else { !sign },
+            other_mask: if_negative,
+        }
     }
 }
