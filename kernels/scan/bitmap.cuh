@@ -63,7 +63,8 @@ struct Bitmap {
                 for (u32 bit = 0; bit < BITS; bit += ITEMS) {
                     const T* pack = items + start + bit;
                     if constexpr (ITEMS == 1) {
-                        if (test(*pack, start + bit)) marks |= 1u << bit;
+                        // These may be in global memory, which ends with the items.
+                        if (start + bit < count && test(*pack, start + bit)) marks |= 1u << bit;
                     } else {
                         const Pack<T> loaded = Pack<T>::load(pack);
 #pragma unroll

@@ -95,8 +95,9 @@ template <class Choice> DEVICE void compact(const Pass& pass, const CompactArgs&
     // Once there is a kept item for each sector, the look-back can hide the wait for them all.
     const bool dense =
         args.rejected || u64(ranks.total) * SECTOR_BYTES >= tile.end * pass.item_bytes;
-    if (pass.layout.fetches_items == FETCH_DENSE && dense && threadIdx.x == WARP)
+    if (pass.layout.fetches_items == FETCH_DENSE && dense && threadIdx.x == WARP) {
         prefetch_to_l2(items.start, items.count);
+    }
     ranks.list_marked();
     if (args.rejected) ranks.list_unmarked(tile.end);
     const u64 earlier_marks = ranks.look_back(tally);
