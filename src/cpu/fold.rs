@@ -10,7 +10,8 @@ use crate::op::Combine;
 /// The order of combination depends on the length alone.
 #[inline(always)]
 pub fn fold<T: Item, O: Combine<T>>(op: &O, items: &[T]) -> T {
-    if items.len() < 64 { in_order(op, op.identity(), items) } else { long(op, items) }
+    let few = if O::BUILT_IN.is_some() { BYTES / size_of::<T>().max(1) } else { 64 };
+    if items.len() < few { in_order(op, op.identity(), items) } else { long(op, items) }
 }
 
 #[inline(always)]
@@ -20,25 +21,25 @@ fn in_order<T: Item, O: Combine<T>>(op: &O, start: T, items: &[T]) -> T {
 
 fn long<T: Item, O: Combine<T>>(op: &O, items: &[T]) -> T {
     if const { O::BUILT_IN.is_some() } {
-        let (vectors, rest) = bytemuck::cast_slice(items).as_chunks();
-        let total = vectorized!(simd => by_lanes(simd, op, vectors));
-        in_order(op, op.combine(op.identity(), total), bytemuck::cast_slice(rest))
+        let total = vectorized!(simd => by_lanes(simd, op, bytemuck::cast_slice(items)));
+        op.combine(op.identity(), total)
     } else {
         vectorized!(_ => by_quarters(op, items))
     }
 }
 
 #[inline(always)]
-fn by_lanes<S: Simd, T: Item, O: Combine<T>>(simd: S, op: &O, vectors: &[[u8; BYTES]]) -> T {
-    let lanes = Lanes::new(simd, op);
-    let (pairs, odd) = vectors.as_chunks();
-    let (mut left, mut right) =
-        (odd.first().map_or(lanes.neutral, |v| lanes.load(v)), lanes.neutral);
-    for [first, second] in pairs {
-        left = lanes.combine(left, lanes.load(first));
-        right = lanes.combine(right, lanes.load(second));
+fn by_lanes<S: Simd, T: Item, O: Combine<T>>(simd: S, op: &O, bytes: &[u8]) -> T {
+    let (lanes, (vectors, rest)) = (Lanes::new(simd, op), bytes.as_chunks());
+    // The items left over are the top lanes of the last 64 bytes.
+    let last = lanes.load(bytes.last_chunk().expect("there is a whole vector"));
+    let repeated = u64::MAX >> (64 - (BYTES - rest.len()) / size_of::<T>().max(1));
+    let (mut older, mut newer) = (lanes.neutral, lanes.select(repeated, lanes.neutral, last));
+    // Two totals take turns, so that a float addition need not wait for the one before.
+    for vector in vectors {
+        (older, newer) = (newer, lanes.combine(older, lanes.load(vector)));
     }
-    lanes.last(lanes.scan(lanes.combine(left, right), None))
+    lanes.last(lanes.scan(lanes.combine(older, newer), None))
 }
 
 /// Keeps the operands in order, in four chains that the processor overlaps.

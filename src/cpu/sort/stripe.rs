@@ -190,6 +190,23 @@ fn fill_trays<R: Copy>(
         flush(bucket, &trays[bucket * Room::<R>::BLOCK..][..Room::<R>::BLOCK]);
         (bucket * Room::<R>::BLOCK) as u32
     }
+    // Keys that are nearly in order would each wait on the same counter.
+    let (first, digits) = (digits[0], &digits[..records.len()]);
+    if digits.last() == Some(&first)
+        && digits.iter().fold(true, |same, &digit| same & (digit == first))
+    {
+        let (bucket, mut records) = (usize::from(first), records);
+        while !records.is_empty() {
+            let free = &mut trays[ends[bucket] as usize..(bucket + 1) * Room::<R>::BLOCK];
+            let (some, rest) = records.split_at(free.len().min(records.len()));
+            free[..some.len()].copy_from_slice(some);
+            let fills = some.len() == free.len();
+            ends[bucket] =
+                if fills { full(bucket, trays, flush) } else { ends[bucket] + some.len() as u32 };
+            records = rest;
+        }
+        return;
+    }
     for_digits(
         records,
         digits,

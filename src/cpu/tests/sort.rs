@@ -8,7 +8,7 @@ use crate::{Cpu, Item, Key, Offsets};
 const LEN: usize = 400_003;
 
 /// Makes a key from its index and a random word.
-const SHAPES: [fn(u64, u64) -> u64; 11] = [
+const SHAPES: [fn(u64, u64) -> u64; 12] = [
     |_, word| word,
     |_, word| word >> 44,
     // Zipf, whose commonest keys crowd their bins.
@@ -19,6 +19,7 @@ const SHAPES: [fn(u64, u64) -> u64; 11] = [
     |_, word| if word % 100 == 0 { word } else { u64::MAX / 3 + (word >> 50) },
     |_, word| word & 0xF000_000F_0000_00FF,
     |index, _| index << 40,
+    |index, word| (index + word % 50) << 44,
     |index, _| !(index << 40),
     |index, _| !(index / 3 * 1_000_000_007),
 ];
