@@ -7,7 +7,7 @@ use super::simd::vectorized;
 use crate::Item;
 use crate::op::Combine;
 
-/// The order of combination depends on the length alone.
+/// How floats are grouped depends on the length alone.
 #[inline(always)]
 pub fn fold<T: Item, O: Combine<T>>(op: &O, items: &[T]) -> T {
     let few = if O::BUILT_IN.is_some() { BYTES / size_of::<T>().max(1) } else { 64 };
@@ -30,16 +30,23 @@ fn long<T: Item, O: Combine<T>>(op: &O, items: &[T]) -> T {
 
 #[inline(always)]
 fn by_lanes<S: Simd, T: Item, O: Combine<T>>(simd: S, op: &O, bytes: &[u8]) -> T {
-    let (lanes, (vectors, rest)) = (Lanes::new(simd, op), bytes.as_chunks());
-    // The items left over are the top lanes of the last 64 bytes.
-    let last = lanes.load(bytes.last_chunk().expect("there is a whole vector"));
-    let repeated = u64::MAX >> (64 - (BYTES - rest.len()) / size_of::<T>().max(1));
-    let (mut older, mut newer) = (lanes.neutral, lanes.select(repeated, lanes.neutral, last));
+    let lanes = Lanes::new(simd, op);
+    let lanes_in = |bytes: usize| ((1u128 << (bytes / size_of::<T>().max(1))) - 1) as u64;
+    let (first, last) =
+        bytes.first_chunk().zip(bytes.last_chunk()).expect("there is a whole vector");
+    // Aligned loads are quicker, but an address must not decide how floats are grouped.
+    let head =
+        if Lanes::<S, T, O>::EXACT { bytes.as_ptr().addr().wrapping_neg() % BYTES } else { 0 };
+    let (vectors, rest) = bytes[head - head % size_of::<T>().max(1)..].as_chunks();
+
     // Two totals take turns, so that a float addition need not wait for the one before.
+    let (mut older, mut newer) =
+        (lanes.neutral, lanes.select(lanes_in(head), lanes.load(first), lanes.neutral));
     for vector in vectors {
         (older, newer) = (newer, lanes.combine(older, lanes.load(vector)));
     }
-    lanes.last(lanes.scan(lanes.combine(older, newer), None))
+    let rest = lanes.select(lanes_in(BYTES - rest.len()), lanes.neutral, lanes.load(last));
+    lanes.last(lanes.scan(lanes.combine(lanes.combine(older, rest), newer), None))
 }
 
 /// Keeps the operands in order, in four chains that the processor overlaps.

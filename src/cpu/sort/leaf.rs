@@ -128,8 +128,18 @@ fn by_places<W: Word, V: Item>(
 ) {
     network::sort(words, records.len());
     if rough && has_ties(words, records.len()) {
-        let rank = |word| (records[(word & PLACE) as usize].code & order.compared).into();
-        break_ties(&rank, &mut words.0[..records.len()]);
+        let rank =
+            |word: u32| -> u64 { (records[(word & PLACE) as usize].code & order.compared).into() };
+        // Most ties are between equal keys, which are in order already.
+        let words = &mut words.0[..records.len()];
+        let (mut before, mut misplaced) = ((words[0], 0), false);
+        for &word in &*words {
+            misplaced |= (before.0 ^ word <= PLACE) & (before.1 > rank(word));
+            before = (word, rank(word));
+        }
+        if misplaced {
+            break_ties(&rank, words);
+        }
     }
     let fetch = |key: &mut W, value: &mut V, word: u32| {
         let record = records[(word & PLACE) as usize];
