@@ -70,31 +70,34 @@ GLUE_KERNEL(random_numbers, RandomParams) {
 // A thread moves words and not items, so that the lanes of a warp share a large item.
 template <class Word, bool SCATTER> DEVICE void reorder(const ReorderParams& p) {
     constexpr u32 ROUNDS = REORDER_TILE_WORDS / GLUE_THREADS;
-    const auto item_of = [&](auto word) { return p.item_words == 1 ? word : word / p.item_words; };
+    // Items of no bytes have nothing to move, but their indices are still checked.
+    const u32 item_words = max(p.item_words, 1);
+    const auto item_of = [&](auto word) { return item_words == 1 ? word : word / item_words; };
     bool bad = false;
-    for_each_tile(resolve(p.len) * p.item_words, REORDER_TILE_WORDS, [&](u64 first, u32 count) {
+    for_each_tile(resolve(p.len) * item_words, REORDER_TILE_WORDS, [&](u64 first, u32 count) {
         const u64 first_item = item_of(first);
-        const u32 skipped = u32(first - first_item * p.item_words);
+        const u32 skipped = u32(first - first_item * item_words);
         Word* items = static_cast<Word*>(p.items) + first;
         u64 indices[ROUNDS];
         u32 parts[ROUNDS];
         Word words[ROUNDS] = {};
+        const u32 moved = p.item_words ? count : 0;
 #pragma unroll
         for (u32 round = 0; round < ROUNDS; round++) {
             // Threads past the end repeat the last word's loads, which thus need no branches.
             const u32 i = min(round * GLUE_THREADS + threadIdx.x, count - 1);
             const u32 item = item_of(skipped + i);
-            parts[round] = skipped + i - item * p.item_words;
+            parts[round] = skipped + i - item * item_words;
             indices[round] = p.wide_indices ? static_cast<const u64*>(p.indices)[first_item + item]
                                             : static_cast<const u32*>(p.indices)[first_item + item];
-            if (SCATTER) words[round] = items[i];
+            if (SCATTER && moved) words[round] = items[i];
         }
         const auto for_each_entry = [&](auto visit) {
 #pragma unroll
             for (u32 round = 0, i = threadIdx.x; round < ROUNDS; round++, i += GLUE_THREADS) {
                 bad |= indices[round] >= p.table_len;
-                if (i >= count || indices[round] >= p.table_len) continue;
-                const u64 place = indices[round] * p.item_words + parts[round];
+                if (i >= moved || indices[round] >= p.table_len) continue;
+                const u64 place = indices[round] * item_words + parts[round];
                 visit(static_cast<Word*>(p.table)[place], words[round], items[i]);
             }
         };

@@ -124,7 +124,7 @@ impl Reorder {
             item_words: item_words as u32,
             wide_indices: (size_of::<I>() == 8).into(),
         };
-        let tiles = (len.most * item_words as u64).div_ceil(REORDER_TILE_WORDS.into());
+        let tiles = (len.most * item_words.max(1) as u64).div_ceil(REORDER_TILE_WORDS.into());
         // SAFETY: the word divides the items and their addresses, and the kernel checks each index.
         unsafe { launch_tiles(gpu, kernels[word_log as usize], len, tiles, &params) }
     }
