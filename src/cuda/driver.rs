@@ -10,7 +10,7 @@ use crate::Error;
 /// A context, stream, module, function, pool or graph.
 pub type Handle = *mut c_void;
 
-pub const OUT_OF_MEMORY: c_int = 2;
+const OUT_OF_MEMORY: c_int = 2;
 pub const NO_DEVICE: c_int = 100;
 /// An invalid image, no image for this GPU, invalid PTX, and PTX newer than the driver.
 pub const IMAGE_REFUSED: [c_int; 4] = [200, 209, 218, 222];
@@ -138,4 +138,12 @@ pub fn error(call: &'static str, code: c_int) -> Error {
         }
     };
     Error::Driver { call, name, code }
+}
+
+/// The error of a call that needed `bytes` of device memory.
+pub fn allocation_error(error: Error, bytes: usize) -> Error {
+    match error {
+        Error::Driver { code: OUT_OF_MEMORY, .. } => Error::OutOfMemory { bytes },
+        error => error,
+    }
 }

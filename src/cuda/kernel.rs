@@ -58,6 +58,10 @@ impl Kernel {
 
     /// The kernel `name` of a fat binary, cubin or PTX text, which is loaded on first use.
     pub fn from_image(gpu: &Cuda, image: &'static [u8], name: &str) -> Result<Self> {
+        Self::find(gpu, image, name).map_err(|error| allocation_error(error, image.len()))
+    }
+
+    fn find(gpu: &Cuda, image: &'static [u8], name: &str) -> Result<Self> {
         const STATIC_SHARED_BYTES: c_int = 1;
         const MOST_DYNAMIC_SHARED_BYTES: c_int = 8;
 

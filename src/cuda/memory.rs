@@ -36,12 +36,8 @@ impl Memory {
                 None => call!(cuMemAlloc_v2(&mut address, bytes)),
             }
         };
-        match result {
-            Err(Error::Driver { code: OUT_OF_MEMORY, .. }) => Err(Error::OutOfMemory { bytes }),
-            result => {
-                result.map(|()| Self { gpu: gpu.clone(), address, bytes, pooled: pool.is_some() })
-            }
-        }
+        result.map_err(|error| allocation_error(error, bytes))?;
+        Ok(Self { gpu: gpu.clone(), address, bytes, pooled: pool.is_some() })
     }
 
     pub fn address(&self) -> u64 {
