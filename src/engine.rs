@@ -35,6 +35,8 @@ pub trait Primitive<B: Backend>: Job<B> {
     type Engine: Engine<B, Self>;
     /// The type of the [`Value`](crate::Value) that a run leaves in its plan, or `()`.
     type Value: Item;
+    /// Whether a run leaves anything in its plan at all.
+    const HAS_RESULTS: bool = true;
 }
 
 /// The kernels and scratch with which the back end `B` does the job `J`.

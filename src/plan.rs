@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use crate::check::Check;
 use crate::config::Extent;
 use crate::engine::{Engine, Primitive};
-use crate::{Backend, Config, Count, Input, Output, Result, Value, ViewMut, Whole};
+use crate::{Backend, Config, Count, Error, Input, Item, Output, Result, Value, ViewMut, Whole};
 
 /// The kernels and scratch memory to run one [`Config`] on any length up to a capacity.
 ///
@@ -17,9 +17,14 @@ pub struct Plan<B: Backend, P: Primitive<B>, S = Whole> {
     job: P,
     capacity: usize,
     engine: P::Engine,
-    count: B::Slot<u64>,
-    value: B::Slot<P::Value>,
+    results: Option<Held<B, P::Value>>,
     extent: PhantomData<S>,
+}
+
+/// The memory of the results that stay in a plan.
+struct Held<B: Backend, T: Item> {
+    count: B::Slot<u64>,
+    value: B::Slot<T>,
 }
 
 /// Where a run writes the results that stay in its plan.
@@ -38,10 +43,10 @@ impl<B: Backend, P: Primitive<B>, S: Extent> Plan<B, P, S> {
     /// Prepares `config` for up to `capacity` items and, if it is segmented, as many segments.
     pub fn new(backend: &B, config: Config<P, S>, capacity: usize) -> Result<Self> {
         config.job.validate()?;
+        let held = || Ok::<_, Error>(Held { count: backend.slot()?, value: backend.slot()? });
         Ok(Self {
             engine: Engine::new(backend, &config.job, S::SEGMENTED, capacity)?,
-            count: backend.slot()?,
-            value: backend.slot()?,
+            results: P::HAS_RESULTS.then(held).transpose()?,
             backend: backend.clone(),
             job: config.job,
             capacity,
@@ -75,11 +80,13 @@ impl<B: Backend, P: Primitive<B>, S: Extent> Plan<B, P, S> {
         &'plan mut self,
         args: impl for<'slots> FnOnce(Slots<'slots, B, P::Value>, &'slots &'args ()) -> P::Args<'slots>,
     ) -> Result<Results<'plan, B, P::Value>> {
-        let slots = Slots { count: self.count.view_mut(), value: self.value.view_mut() };
+        const { assert!(P::HAS_RESULTS) };
+        let held = self.results.as_mut().expect("the primitive has results");
+        let slots = Slots { count: held.count.view_mut(), value: held.value.view_mut() };
         execute(&self.backend, &self.job, self.capacity, &mut self.engine, args(slots, &&()))?;
         Ok(Results {
-            count: Count(Value::new(&self.backend, self.count.view())),
-            value: Value::new(&self.backend, self.value.view()),
+            count: Count(Value::new(&self.backend, held.count.view())),
+            value: Value::new(&self.backend, held.value.view()),
         })
     }
 }

@@ -41,6 +41,7 @@ impl<B: Backend, T: Item, U: Item, F: Unary<B, T, U>> Job<B> for Map<T, U, F> {
 impl<B: Backend, T: Item, U: Item, F: Unary<B, T, U>> Primitive<B> for Map<T, U, F> {
     type Engine = B::Map<T, U, F>;
     type Value = ();
+    const HAS_RESULTS: bool = false;
 }
 
 impl<B: Backend, T: Item, U: Item, F: Unary<B, T, U>> Plan<B, Map<T, U, F>> {
@@ -112,6 +113,7 @@ impl<B: Backend, T: Item, V: Item, U: Item, F: Binary<B, T, V, U>> Primitive<B>
 {
     type Engine = B::Zip<T, V, U, F>;
     type Value = ();
+    const HAS_RESULTS: bool = false;
 }
 
 impl<B: Backend, T: Item, V: Item, U: Item, F: Binary<B, T, V, U>> Plan<B, Zip<T, V, U, F>> {

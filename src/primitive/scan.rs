@@ -118,6 +118,7 @@ impl<B: Backend, T: Item + Into<U>, U: Item, O: Operator<B, U>> Job<B> for Scan<
 impl<B: Backend, T: Item + Into<U>, U: Item, O: Operator<B, U>> Primitive<B> for Scan<T, U, O> {
     type Engine = B::Scan<T, U, O>;
     type Value = ();
+    const HAS_RESULTS: bool = false;
 }
 
 impl<B: Backend, T: Item + Into<U>, U: Item, O: Operator<B, U>> Plan<B, Scan<T, U, O>> {

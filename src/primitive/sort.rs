@@ -176,6 +176,7 @@ impl<B: Backend, K: Key, P: Payload> Job<B> for Sort<K, P> {
 impl<B: Backend, K: Key, P: Payload> Primitive<B> for Sort<K, P> {
     type Engine = B::Sort<K, P>;
     type Value = ();
+    const HAS_RESULTS: bool = false;
 }
 
 impl<B: Backend, K: Key> Plan<B, Sort<K, KeysOnly>> {

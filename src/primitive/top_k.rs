@@ -75,6 +75,7 @@ impl<B: Backend, K: Key, P: Payload> Job<B> for TopK<K, P> {
 impl<B: Backend, K: Key, P: Payload> Primitive<B> for TopK<K, P> {
     type Engine = B::TopK<K, P>;
     type Value = ();
+    const HAS_RESULTS: bool = false;
 }
 
 impl<B: Backend, K: Key> Plan<B, TopK<K, KeysOnly>> {
