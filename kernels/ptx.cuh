@@ -31,14 +31,31 @@ DEVICE void store_relaxed(u64* to, u64 value) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(value) : "memory");
 }
 
-// The lanes of a full warp whose `value` agrees with this lane's in the one bit of `mask`.
-DEVICE u32 lanes_agreeing(u32 value, u32 mask) {
-    u32 lanes;
-    asm volatile("{.reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
-                 "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0;}"
-                 : "=r"(lanes)
-                 : "r"(value), "r"(mask));
-    return lanes;
+// Steering the compiler.
+
+// The same value, but nothing computed from it is moved out of an enclosing loop. The compiler
+// would otherwise hold a whole unrolled loop's indices in registers, and spill.
+DEVICE u32 fresh(u32 value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+// A store under a predicate. In an `if`, the compiler would branch around the work that leads up to
+// the store, which keeps neighbouring items from overlapping.
+template <class W> DEVICE void store_if(bool wanted, W* to, W word) {
+#define STORE_IF(type, constraint, value)                                                          \
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global." type                         \
+                 " [%1], %2;}" ::"r"(u32(wanted)),                                                 \
+                 "l"(to), constraint(value))
+    if constexpr (sizeof(W) == 1)
+        STORE_IF("u8", "r", u32(word));
+    else if constexpr (sizeof(W) == 2)
+        STORE_IF("u16", "r", u32(word));
+    else if constexpr (sizeof(W) == 4)
+        STORE_IF("u32", "r", word);
+    else
+        STORE_IF("u64", "l", word);
+#undef STORE_IF
 }
 
 // Overlapped launches (see `Launch::overlapped`).
@@ -91,9 +108,14 @@ DEVICE void fence_before_bulk_copy() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-// Each phase of the barrier ends after one `bulk_barrier_arrive` and the loads started before it.
-DEVICE void bulk_barrier_init(u64* barrier) {
-    asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(shared_address(barrier)) : "memory");
+// As `fence_before_bulk_copy`, for global memory too.
+DEVICE void fence_all_before_bulk_copy() { asm volatile("fence.proxy.async;" ::: "memory"); }
+
+// Each phase of the barrier ends after `arrivals` calls of `bulk_barrier_arrive`, and the loads
+// started before them.
+DEVICE void bulk_barrier_init(u64* barrier, u32 arrivals = 1) {
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(arrivals)
+                 : "memory");
     fence_before_bulk_copy();
 }
 

@@ -7,23 +7,20 @@ constexpr u32 INPUT = 0;
 constexpr u32 OUTPUT = 1;
 constexpr u32 SCRATCH = 2;
 
-// Partitioning. A block has a thread for each bin.
-constexpr u32 PARTITION_THREADS = 512;
-constexpr u32 MOST_BINS = PARTITION_THREADS;
-constexpr u32 MOST_PORTABLE_BINS = 256;
+// Partitioning. The portable path has half the threads, and so half the bins. All but one
+// warp of them have items.
+constexpr u32 PARTITION_THREADS = 1024;
 constexpr u32 FEWEST_BINS = 16;
 constexpr u32 MOST_CELLS = 4096;
-constexpr u32 MOST_CHUNK_TILES = 16;
-// The shared memory in which a tile is put in order. The portable path has half as much.
-constexpr u32 STAGE_BYTES = 96 << 10;
-// Items for each thread in a stable tile, by the width of the key. Portable tiles have half as many.
-constexpr u32 STABLE_ITEMS = 24;
-constexpr u32 STABLE_ITEMS_64 = 16;
+// The most items for each thread in a tile. Keys alone have half as many if they are 64 bits wide,
+// and half again on the portable path.
+constexpr u32 KEY_ITEMS = 24;
+constexpr u32 STABLE_ITEMS = 16;
 // A bucket has at most one bin for this many items, or one warp's worth.
 constexpr u32 FEWEST_BIN_ITEMS = 256;
 // The arena bytes that one tile needs at the fewest bins.
 constexpr u32 LEAST_TILE_ARENA = FEWEST_BINS * 16 + 16;
-constexpr u32 MOST_LEVELS = 28;
+constexpr u32 MOST_LEVELS = 30;
 
 // Leaves, which one block sorts in shared memory.
 constexpr u32 LEAF_ITEMS = 17;
@@ -34,6 +31,12 @@ constexpr u32 LEAF_SPARE_BYTES = 4 * (WARP + 4);
 // Segments up to this long are sorted by one thread.
 constexpr u32 TINY_ITEMS = 16;
 constexpr u32 TINY_THREADS = 128;
+
+// Dealing. The portable path has a quarter of the threads.
+constexpr u32 DEAL_THREADS = 1024;
+constexpr u32 DEAL_SAMPLES = 256;
+constexpr u32 DEAL_ITEMS = 9;
+constexpr u32 DEAL_VECTORS = 3;
 
 // Turns a key into bits whose unsigned order is the order asked for.
 struct KeyOrder {
@@ -66,12 +69,13 @@ struct Spans {
 
 // Items that are to be sorted among themselves, and whose ordered bits lie in `low..=high`.
 struct Bucket {
-    u64 start;
+    u64 start;  // where they are in `place`
+    u64 target; // where they belong
     u64 count;
     u64 low;
     u64 high;
     u32 place;
-    u32 sorted;
+    u32 only_moves; // they are all equal, or a leaf will sort them in OUTPUT
 };
 
 // A monotone map from ordered bits to bins. The bits are clamped to `low..=high` and scaled down
@@ -95,7 +99,8 @@ struct Split {
     u32 chunks;
     u32 first_tile;
     u32 first_chunk;
-    u32 groups_done;
+    u32 chunk_tiles;
+    u32 arrivals;
     u32 action;
 };
 
@@ -112,7 +117,8 @@ struct Level {
     Phase count;
     Phase moving;
     u64 arena_used;
-    u64 padding[3];
+    u64 alike; // of a guess's sample, the keys that share a bin with their neighbour
+    u64 padding[2];
 };
 
 // The segments that one warp sorts, those for a small block, and all other leaves.
@@ -126,6 +132,7 @@ struct Progress {
     Level levels[MOST_LEVELS];
     u32 leaves[3];
     u32 bad_offsets;
+    u32 guessed; // whether the first split was a guess
     u32 exits;
 };
 
@@ -146,13 +153,16 @@ struct PartitionArgs {
     u32* split_of_tile;
     u32* split_of_chunk;
     u8* arena;
+    u64 guess_room;     // the keys that a guess may spread over in SCRATCH
+    u64 fewest_guessed; // the shortest sequence to guess for
     f32 arena_per_item; // a bucket may take this much for each item, and LEAST_TILE_ARENA more
     u32 segmented;      // whether the first buckets are already listed
     u32 tile_items;
     u32 chunk_tiles;
+    u32 landed_value_bytes; // 0 if the values do not pass through shared memory
+    u32 seed;
     u32 bin_items;   // the size of bin to aim for
     u32 merge_items; // neighbouring bins join into leaves of up to this size
-    u32 tune;
 };
 
 struct LeafArgs {
@@ -163,7 +173,14 @@ struct LeafArgs {
     u32 span_batch;      // if not 0, take leaves from `spans`, this many segments at a time
     u32 counter_vectors; // the most 16-byte vectors of bin counters for each thread: an odd number
     u32 clears_progress;
-    u32 tune;
+};
+
+struct DealArgs {
+    Items items;
+    Lists lists;
+    Length len;
+    u32 seed;
+    u32 in_place;
 };
 
 struct SegmentArgs {

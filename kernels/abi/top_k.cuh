@@ -15,10 +15,20 @@ struct GroupArgs {
     void* bits;   // ordered bits: each group's least, and later all those of the chosen groups
     u32* chosen;  // for each row, the numbers of its k groups in increasing order
     u32* winners; // for each row, positions among its chosen groups' items, in sorted order
+    u64* sifted;  // if there is a sifted list, its length
     u32 winners_pitch;
     u32 groups; // in a row
     u32 group_shift;
     u32 k;
+};
+
+// Keys that each thread sifts.
+constexpr u32 SIFT_ITEMS = 16;
+
+struct SiftArgs {
+    GroupArgs groups; // whose chosen groups are in the order of their minima
+    const void* sorted_minima;
+    u64* list;
 };
 
 // What is known of a row's kth key.
@@ -49,7 +59,7 @@ struct SelectArgs {
     u64* outputs; // takes the number of items written
     u64 k;
     u64 chunk_items;
-    u32 chunks; // in a row, with a block for each
+    u32 chunks;  // in a row, with a block for each
     u32 low_bit; // of this pass's digit
     u32 first_pass;
 };

@@ -1,32 +1,14 @@
-// Sums and ranges over a block of any number of whole warps.
+// What a block of any number of whole warps does together: sums, ranges and hand-overs.
 #pragma once
-#include "common.cuh"
+#include "ptx.cuh"
 
 DEVICE u32 block_warps() { return blockDim.x / WARP; }
-
-// The same value, but nothing computed from it is moved out of an enclosing loop. The compiler
-// would otherwise hold a whole unrolled loop's indices in registers, and spill.
-DEVICE u32 fresh(u32 value) {
-    asm volatile("" : "+r"(value));
-    return value;
-}
+DEVICE u32 earlier_lanes() { return (1u << lane_id()) - 1; }
 
 // Calls `f(0)` to `f(N - 1)` in straight-line code, so that `f` can index registers.
 template <u32 N, class F> DEVICE void unrolled(F f) {
 #pragma unroll
     for (u32 i = 0; i < N; i++) f(i);
-}
-
-// A store under a predicate. In an `if`, the compiler would branch around the work that leads up to
-// the store, which keeps neighbouring items from overlapping.
-template <class W> DEVICE void store_if(bool wanted, W* to, W word) {
-#define STORE_IF(type, constraint, value)                                                          \
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global." type " [%1], %2;}" ::"r"(u32(wanted)), "l"(to), constraint(value))
-    if constexpr (sizeof(W) == 1) STORE_IF("u8", "r", u32(word));
-    else if constexpr (sizeof(W) == 2) STORE_IF("u16", "r", u32(word));
-    else if constexpr (sizeof(W) == 4) STORE_IF("u32", "r", word);
-    else STORE_IF("u64", "l", word);
-#undef STORE_IF
 }
 
 // The block's dynamic shared memory, from byte `offset` on.
@@ -44,7 +26,8 @@ template <class T, class Combine> DEVICE T warp_fold(T value, Combine combine) {
 
 template <class T> DEVICE T warp_sum(T value) {
 #if PARPRIM_TUNED
-    if constexpr (sizeof(T) == 4) return __reduce_add_sync(ALL_LANES, value);
+    if constexpr (sizeof(T) == 4)
+        return __reduce_add_sync(ALL_LANES, value);
     else
 #endif
         return warp_fold(value, [](T a, T b) { return a + b; });
@@ -82,7 +65,9 @@ template <class T, int SLOT = 0> class BlockSum {
         return totals;
     }
 
-    DEVICE static T first_warps(u32 warps) { return warp_sum(lane_id() < warps ? warp_totals()[lane_id()] : T(0)); }
+    DEVICE static T first_warps(u32 warps) {
+        return warp_sum(lane_id() < warps ? warp_totals()[lane_id()] : T(0));
+    }
 
 public:
     DEVICE explicit BlockSum(T value) {
@@ -110,14 +95,16 @@ template <class T> class BlockRange {
 public:
     DEVICE BlockRange(T least, T greatest) {
         const T low = warp_max(T(~least)), high = warp_max(greatest);
-        if (lane_id() == 0) warp_extremes(false)[warp_id()] = low, warp_extremes(true)[warp_id()] = high;
+        if (lane_id() == 0)
+            warp_extremes(false)[warp_id()] = low, warp_extremes(true)[warp_id()] = high;
     }
 
     DEVICE T least() const { return ~extreme(false); }
     DEVICE T greatest() const { return extreme(true); }
 };
 
-// Whether this block is the last of `blocks` to arrive. If so, it sees what the others wrote before.
+// Whether this block is the last of `blocks` to arrive. If so, it sees what the others wrote
+// before.
 DEVICE bool arrives_last(u32* arrivals, u32 blocks) {
     __syncthreads();
     if (blocks == 1) return true;
@@ -128,4 +115,9 @@ DEVICE bool arrives_last(u32* arrivals, u32 blocks) {
         if (last) __threadfence();
     }
     return __syncthreads_or(last);
+}
+
+template <class T> DEVICE void swap(T& a, T& b) {
+    const T old = a;
+    a = b, b = old;
 }

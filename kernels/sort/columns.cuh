@@ -9,26 +9,37 @@ template <class W> struct Column {
     const W* from; // null if the word is the item's position
     W* to;
     u32 stride;
+    u32 word; // which of the item's
     u64 first_position;
 
-    // Reads items `first`, `first + STEP` and so on, as far as they are less than `left` past `first`.
-    template <u32 STEP, u32 N, class Register> DEVICE void read(Register (&words)[N], u32 first, i32 left) const {
+    DEVICE W at(u32 item) const {
+        return from ? from[u64(item) * stride] : W(first_position + item);
+    }
+
+    // Reads items `first`, `first + STEP` and so on, as far as they are less than `left` past
+    // `first`.
+    template <u32 STEP, u32 N, class Register>
+    DEVICE void read(Register (&words)[N], u32 first, i32 left) const {
         if (sizeof(W) >= 4 && !from) {
 #pragma unroll
             for (u32 i = 0; i < N; i++) words[i] = W(first_position + first) + i * STEP;
             return;
         }
-        const W* word = from + u64(first) * stride;
+        const W* next = from + u64(first) * stride;
 #pragma unroll
-        for (i32 i = 0; i < i32(N); i++, word += STEP * u64(stride)) words[i] = i * i32(STEP) < left ? *word : 0;
+        for (i32 i = 0; i < i32(N); i++, next += STEP * u64(stride))
+            words[i] = i * i32(STEP) < left ? *next : 0;
     }
 
-    DEVICE void write_if(bool wanted, u64 item, W word) const { store_if(wanted, to + item * stride, word); }
+    DEVICE void write_if(bool wanted, u64 item, W word) const {
+        store_if(wanted, to + item * stride, word);
+    }
 };
 
 // Puts the block's words of a column in shared memory, each thread's `i`th at `slot(i)`.
 template <class W, u32 ITEMS, class Slot>
-DEVICE const W* stage_column(const Column<W>& column, const WarpShare<ITEMS>& share, bool busy, Slot slot) {
+DEVICE const W* stage_column(const Column<W>& column, const WarpShare<ITEMS>& share, bool busy,
+                             Slot slot) {
     constexpr u32 BATCH = sizeof(W) == 8 ? (ITEMS + 1) / 2 : ITEMS;
     W* const words = shared_at<W>(0);
 #pragma unroll
@@ -62,12 +73,19 @@ template <class K> DEVICE K* target_keys(const Items& items, const Route& route)
     return static_cast<K*>(items.keys[route.to]) + route.target;
 }
 
-DEVICE bool values_are_positions(const Items& items, u32 place) { return items.indices && place == INPUT; }
+DEVICE bool values_are_positions(const Items& items, u32 place) {
+    return items.indices && place == INPUT;
+}
 
-DEVICE void prefetch_values(const Items& items, const Route& route, u32 count) {
-    const u64 bytes = u64(items.words) * items.word_bytes;
-    if (bytes <= 16 && !values_are_positions(items, route.from))
-        prefetch_to_l2(static_cast<const u8*>(items.values[route.from]) + route.start * bytes, count * bytes);
+// Starts to bring `count` items into L2. A long prefetch stalls its thread, so every warp does a
+// part.
+DEVICE void prefetch_items(const void* items, u64 start, u32 count, u64 item_bytes) {
+    if (lane_id() > 0 || item_bytes > 16) return;
+    const u32 bytes = count * item_bytes, part = (bytes / block_warps() + 128) & ~127,
+              first = warp_id() * part;
+    if (first < bytes)
+        prefetch_to_l2(static_cast<const u8*>(items) + start * item_bytes + first,
+                       min(part, bytes - first));
 }
 
 // Calls `move` with each column of the values, and first with the keys if `with_keys`.
@@ -79,9 +97,10 @@ DEVICE void for_each_column(const Items& items, const Route& route, bool with_ke
         const u32 stride = keys ? 1 : items.words, offset = max(word, 0);
         const bool positions = !keys && values_are_positions(items, route.from);
         const auto move_as = [&]<class W>(W) {
-            const W* const from = static_cast<const W*>(places[route.from]) + route.start * stride + offset;
+            const W* const from =
+                static_cast<const W*>(places[route.from]) + route.start * stride + offset;
             W* const to = static_cast<W*>(places[route.to]) + route.target * stride + offset;
-            move(Column<W>{positions ? nullptr : from, to, stride, route.first_position});
+            move(Column<W>{positions ? nullptr : from, to, stride, offset, route.first_position});
         };
         switch (keys ? sizeof(K) : items.word_bytes) {
         case 1: move_as(u8()); break;

@@ -36,7 +36,9 @@ template <class K> DEVICE K from_ordered(const KeyOrder& order, Bits<K> bits) {
 // A step has this many bits at most, so that scaling it to a bin loses next to nothing.
 constexpr u32 STEP_BITS = 21;
 
-template <class B> DEVICE u32 step_shift(B range) { return max(bit_width(range), STEP_BITS) - STEP_BITS; }
+template <class B> DEVICE u32 step_shift(B range) {
+    return max(bit_width(range), STEP_BITS) - STEP_BITS;
+}
 
 // The factor that spreads steps `0..=last_step` over bins `0..bins`, leaving none empty.
 DEVICE u32 step_scale(u32 last_step, u32 bins) {
@@ -45,3 +47,23 @@ DEVICE u32 step_scale(u32 last_step, u32 bins) {
 }
 
 DEVICE u32 scale_step(u32 step, u32 scale) { return __umulhi(step + 1, scale); }
+
+// Whether `a` is less than `b`, or equal to it with the lesser tie-break.
+template <class B> DEVICE bool precedes(B a, u32 a_tie, B b, u32 b_tie) {
+    if constexpr (sizeof(B) == 4)
+        return (u64(a) << 32 | a_tie) < (u64(b) << 32 | b_tie);
+    else
+        return (__uint128_t(a) << 64 | a_tie) < (__uint128_t(b) << 64 | b_tie);
+}
+
+// A well-mixed word for choosing samples. The seed changes from run to run, so no input can aim at
+// them.
+DEVICE u32 random_word(u32 seed, u32 index) {
+    const u32 word = (seed + index) * 0x9e3779b9;
+    return (word ^ word >> 15) * 0x85ebca6b;
+}
+
+template <class B> DEVICE void put_in_order(B& low, B& high) {
+    const B least = min(low, high);
+    high = max(low, high), low = least;
+}

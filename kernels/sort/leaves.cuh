@@ -3,77 +3,112 @@
 #pragma once
 #include "sort/leaf.cuh"
 #include "sort/lists.cuh"
+#include "sort/warp_leaf.cuh"
 
 // A warp does the work of all its items, padding too, so short leaves have fewer for each thread.
 constexpr u32 SHORT_LEAF_ITEMS = 5;
 
-// The leaves of one block.
-template <class K> class LeafQueue {
-    const LeafArgs& args;
-    u64 next_index = blockIdx.x; // of a listed leaf, or of a batch of segments
-    u64 end = 0;
-    u32 waiting = 0; // the lanes that hold a segment of the current batch still to be sorted
+// The leaves of one block. The first warp keeps one ahead. All of it is in shared memory, since the
+// sort needs every register.
+struct LeafQueue {
+    struct Job {
+        Route route;
+        u32 count; // 0 once there are no more
+    };
 
-    DEVICE bool next_listed(Route& route, u32& count) {
-        if (next_index >= end) return false;
-        const u64* const list = args.lists.leaves[args.list];
-        const auto route_of = [](Leaf leaf) { return Route{leaf.place, OUTPUT, leaf.start, leaf.start, 0}; };
-        const Leaf leaf = Leaf::unpack(list[next_index]);
-        route = route_of(leaf), count = leaf.count;
-        next_index += gridDim.x;
-        if (threadIdx.x == 0 && next_index < end && !(args.tune & 1)) {
-            const Leaf later = Leaf::unpack(list[next_index]);
-            prefetch_to_l2(source_keys<K>(args.items, route_of(later)), later.count * sizeof(K));
-        }
-        return true;
-    }
+    Job jobs[2];
+    u64 next_index; // of a listed leaf, or of a batch of segments
+    u64 end;
+    u32 waiting; // the lanes that hold a segment of the last batch still to be sorted
 
-    // Every warp looks at the same batch, a segment to a lane.
-    DEVICE bool next_segment(Route& route, u32& count) {
-        const u64 len = resolve(args.spans.len);
-        for (; !waiting; next_index += gridDim.x) {
-            if (next_index >= end) return false;
-            const Span span(args.spans, next_index * args.span_batch + lane_id(), len);
-            const u64 items = span.end - span.start, fewest = args.spans.offsets ? TINY_ITEMS + 1 : 1;
-            const bool ours = span.fits(len) && items >= fewest && items <= LEAF_WARP_ITEMS * block_warps();
-            waiting = __ballot_sync(ALL_LANES, lane_id() < args.span_batch && ours);
-        }
-        const u64 segment = (next_index - gridDim.x) * args.span_batch + __ffs(waiting) - 1;
-        waiting &= waiting - 1;
-        const Span span(args.spans, segment, len);
-        route = {INPUT, OUTPUT, span.start, args.spans.keep ? segment * args.spans.keep : span.start, 0};
-        count = span.end - span.start;
-        return true;
-    }
+    // The first warp calls these two.
 
-public:
-    DEVICE explicit LeafQueue(const LeafArgs& args) : args(args) {
+    DEVICE void start(const LeafArgs& args) {
         const Progress* const progress = args.lists.progress;
-        if (progress) end = progress->bad_offsets ? 0 : progress->leaves[args.list];
-        if (args.span_batch && (end || !progress)) end = div_ceil<u64>(args.spans.segments, args.span_batch);
+        u64 listed = 1;
+        if (progress) listed = progress->bad_offsets ? 0 : progress->leaves[args.list];
+        if (lane_id() == 0)
+            next_index = blockIdx.x, waiting = 0,
+            end = args.span_batch && listed ? div_ceil<u64>(args.spans.segments, args.span_batch)
+                                            : listed;
+        __syncwarp();
+        fetch(args, jobs[0]);
     }
 
-    DEVICE bool next(Route& route, u32& count) {
-        return args.span_batch ? next_segment(route, count) : next_listed(route, count);
+    DEVICE void fetch(const LeafArgs& args, Job& job) {
+        u64 index = next_index;
+        u32 lanes = waiting;
+        Job next = {};
+        if (args.span_batch) {
+            next = next_segment(args, index, lanes);
+        } else if (index < end) {
+            const Leaf leaf = Leaf::unpack(args.lists.leaves[args.list][index]);
+            next = {{leaf.place, OUTPUT, leaf.start, leaf.start, 0}, leaf.count};
+            index += gridDim.x;
+            if (index < end) prefetch_line(args.lists.leaves[args.list] + index);
+        }
+        __syncwarp();
+        if (lane_id() == 0) job = next, next_index = index, waiting = lanes;
+        __syncwarp();
+    }
+
+private:
+    // Each lane looks at one segment of a batch.
+    DEVICE Job next_segment(const LeafArgs& args, u64& index, u32& lanes) const {
+        const u64 len = resolve(args.spans.len);
+        for (; !lanes; index += gridDim.x) {
+            if (index >= end) return {};
+            const Span span(args.spans, index * args.span_batch + lane_id(), len);
+            const u64 items = span.end - span.start,
+                      fewest = args.spans.offsets ? TINY_ITEMS + 1 : 1;
+            const bool ours =
+                span.fits(len) && items >= fewest && items <= LEAF_WARP_ITEMS * block_warps();
+            lanes = __ballot_sync(ALL_LANES, lane_id() < args.span_batch && ours);
+        }
+        const u64 segment = (index - gridDim.x) * args.span_batch + __ffs(lanes) - 1;
+        lanes &= lanes - 1;
+        const Span span(args.spans, segment, len);
+        const u64 target = args.spans.keep ? segment * args.spans.keep : span.start;
+        return {{INPUT, OUTPUT, span.start, target, 0}, u32(span.end - span.start)};
     }
 };
 
 template <class K, bool STABLE> DEVICE void sort_leaves(const LeafArgs& args) {
+    __shared__ LeafQueue queue;
     wait_for_earlier_kernels();
     let_next_kernel_start();
-    LeafQueue<K> queue(args);
-    Route route;
-    for (u32 count; queue.next(route, count); __syncthreads()) {
-        if (STABLE && threadIdx.x == 0 && count > WARP) prefetch_values(args.items, route, count);
-        const u32 vectors = args.counter_vectors, keep = args.spans.keep ? args.spans.keep : count;
+    if (warp_id() == 0) queue.start(args);
+    __syncthreads();
+    for (u32 turn = 0; const u32 count = queue.jobs[turn].count; turn ^= 1) {
+        const Items& items = args.items;
+        const Route& route = queue.jobs[turn].route;
+        const auto fetch = [&] {
+            if (warp_id() == 0) queue.fetch(args, queue.jobs[turn ^ 1]);
+        };
+        const auto prefetch = [&] {
+            const LeafQueue::Job& next = queue.jobs[turn ^ 1];
+            if (STABLE && !values_are_positions(items, route.from))
+                prefetch_items(items.values[route.from], route.start, count,
+                               u64(items.words) * items.word_bytes);
+            prefetch_items(items.keys[next.route.from], next.route.start, next.count, sizeof(K));
+        };
+        const u32 vectors = args.counter_vectors;
         using Short = LeafSort<K, STABLE, SHORT_LEAF_ITEMS>;
-        if (count <= Short::WARP_ITEMS * block_warps()) Short(args.items, route, count, vectors).run(vectors, keep);
-        else LeafSort<K, STABLE, LEAF_ITEMS>(args.items, route, count, vectors).run(vectors, keep);
+        if (count <= WARP_LEAF_ROUNDS * WARP) {
+            if (warp_id() == 0)
+                sort_in_warp<K, STABLE>(items, route, count,
+                                        args.spans.keep ? args.spans.keep : count, fetch);
+        } else if (count <= Short::WARP_ITEMS * block_warps())
+            Short(items, route, count, vectors).run(vectors, args.spans.keep, fetch, prefetch);
+        else
+            LeafSort<K, STABLE, LEAF_ITEMS>(items, route, count, vectors)
+                .run(vectors, args.spans.keep, fetch, prefetch);
+        __syncthreads();
     }
 
     Progress* const progress = args.lists.progress;
     if (!args.clears_progress) return;
-    __syncthreads();
     if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(&progress->exits, 1) == gridDim.x - 1))
-        for (u32 i = threadIdx.x; i < sizeof(Progress) / 4; i += blockDim.x) reinterpret_cast<u32*>(progress)[i] = 0;
+        for (u32 i = threadIdx.x; i < sizeof(Progress) / 4; i += blockDim.x)
+            reinterpret_cast<u32*>(progress)[i] = 0;
 }

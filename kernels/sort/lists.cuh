@@ -10,7 +10,9 @@ struct Leaf {
     u32 place;
 
     DEVICE u64 packed() const { return start << 18 | count << 2 | place; }
-    DEVICE static Leaf unpack(u64 packed) { return {packed >> 18, u32(packed) >> 2 & 0xffff, u32(packed) & 3}; }
+    DEVICE static Leaf unpack(u64 packed) {
+        return {packed >> 18, u32(packed) >> 2 & 0xffff, u32(packed) & 3};
+    }
 };
 
 // The host makes every list long enough for any keys. Only offsets that overlap can overfill one,
@@ -27,7 +29,13 @@ DEVICE void list_bucket(const Lists& lists, u32 level, const Bucket& bucket) {
 }
 
 DEVICE Bucket input_bucket(const Items& items, u64 start, u64 count) {
-    return {.start = start, .count = count, .low = 0, .high = items.order.mask, .place = INPUT, .sorted = false};
+    return {.start = start,
+            .target = start,
+            .count = count,
+            .low = 0,
+            .high = items.order.mask,
+            .place = INPUT,
+            .only_moves = false};
 }
 
 // Segment `index`, cut to the first `len` items if it is a row. It may be reversed or out of range.

@@ -3,49 +3,56 @@
 // Each level has three phases, and a phase starts when the one before is done. Blocks take work by
 // ticket and wait only for work that a running block holds, so they need not all be resident.
 #pragma once
-#include "sort/count.cuh"
+#include "sort/guess.cuh"
 #include "sort/move.cuh"
 #include "sort/survey.cuh"
 
 class Phases {
-    Phase* last = nullptr;
-    u32 last_items = 0;
+    Phase* current = nullptr;
 
-public:
-    // Shares out the items of `phase`, and `extra` more, once the previous phase is done.
-    template <class Work> DEVICE void run(Phase& phase, u32 extra, Work work) {
-        __shared__ u32 ticket, items;
-        __syncthreads();
-        if (threadIdx.x == 0) {
-            const u32 first = atomicAdd(&phase.taken, 1);
-            if (last)
-                while (load_acquire(&last->done) < last_items) {}
-            ticket = first, items = load_relaxed(&phase.items) + extra;
-        }
-        u32 unreported = 0;
-        const auto report = [&] {
-            if (threadIdx.x == WARP && unreported) {
-                __threadfence();
-                atomicAdd(&phase.done, unreported);
-            }
-            unreported = 0;
-        };
-        for (__syncthreads(); ticket < items; __syncthreads()) {
-            work(ticket);
-            __syncthreads();
-            unreported++;
-            // With an item for each block there is rarely a next ticket, so do not wait to find out.
-            if (items <= gridDim.x) report();
-            if (threadIdx.x == 0) ticket = atomicAdd(&phase.taken, 1);
-        }
-        report();
-        last = &phase, last_items = items;
+    DEVICE static u32& shared_ticket() {
+        __shared__ u32 ticket;
+        return ticket;
     }
 
-    DEVICE u32 items() const { return last_items; }
+public:
+    u32 items = 0;
+
+    // Waits for the current phase to be done, and returns a ticket of `phase`, which has `extra`
+    // items besides those listed.
+    DEVICE u32 open(Phase& phase, u32 extra) {
+        __shared__ u32 listed;
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            const u32 ticket = atomicAdd(&phase.taken, 1);
+            if (current)
+                while (load_acquire(&current->done) < items) {
+                }
+            shared_ticket() = ticket, listed = load_relaxed(&phase.items);
+        }
+        __syncthreads();
+        current = &phase, items = listed + extra;
+        return shared_ticket();
+    }
+
+    // The whole block has finished `done` more items.
+    DEVICE void report(u32 done) {
+        __syncthreads();
+        if (threadIdx.x != WARP || !done) return;
+        __threadfence();
+        atomicAdd(&current->done, done);
+    }
+
+    template <class Work> DEVICE void run(Phase& phase, u32 extra, Work work) {
+        for (u32 ticket = open(phase, extra); ticket < items; ticket = shared_ticket()) {
+            work(ticket);
+            report(1);
+            if (threadIdx.x == 0) shared_ticket() = atomicAdd(&phase.taken, 1);
+            __syncthreads();
+        }
+    }
 };
 
-DEVICE u64 now() { u64 t; asm volatile("mov.u64 %0, %globaltimer;" : "=l"(t)); return t; } // TUNE
 template <class K, bool STABLE> DEVICE void partition(const PartitionArgs& args) {
     wait_for_earlier_kernels();
     let_next_kernel_start();
@@ -53,34 +60,39 @@ template <class K, bool STABLE> DEVICE void partition(const PartitionArgs& args)
     if (args.segmented && progress.bad_offsets) return;
 
     Phases phases;
+    Landings landings;
     for (u32 level = 0;; level++) {
         Level& work = progress.levels[level];
-        // Every bucket of a level is listed by the end of the previous level's count.
+        // A level's buckets are all listed before the previous level starts to move.
         const bool root = level == 0 && !args.segmented;
         if (!root && load_relaxed(&work.survey.items) == 0) return;
 
         phases.run(work.survey, root, [&](u32 index) {
-            if (args.tune & 256 && index == 0 && threadIdx.x == 0) ((u64*)args.arena)[-128 + i32(level) * 4] = now(); // TUNE
-            const Bucket bucket = root ? input_bucket(args.items, 0, resolve(args.len)) : args.lists.buckets[index];
-            if (bucket.count > args.lists.leaf_capacity) Survey<K, STABLE>(args).run(bucket, level, index);
-            else if (threadIdx.x == 0 && bucket.count) list_leaf(args.lists, LARGE_LEAVES, {0, u32(bucket.count), INPUT});
+            const bool guessed = !STABLE && level == 1 && progress.guessed;
+            if (guessed && settle_guess<K>(args)) return;
+            const Bucket bucket = root || guessed ? input_bucket(args.items, 0, resolve(args.len))
+                                                  : args.lists.buckets[index];
+            if (!root || bucket.count > args.lists.leaf_capacity)
+                Survey<K, STABLE>(args).run(bucket, level, index);
+            else if (threadIdx.x == 0 && bucket.count)
+                list_leaf(args.lists, LARGE_LEAVES, {0, u32(bucket.count), INPUT});
         });
-        const bool alone = phases.items() == 1;
+        const bool alone = phases.items == 1;
+        Landings::see_global_writes();
 
-        u32 current = ~0u;
-        phases.run(work.count, 0, [&](u32 chunk) {
-            if (args.tune & 256 && chunk == 0 && threadIdx.x == 0) ((u64*)args.arena)[-128 + i32(level) * 4 + 1] = now(); // TUNE
-            const u32 index = alone ? 0 : args.split_of_chunk[chunk];
-            const Split& split = load_split(args, index, current);
-            count_chunk<K, STABLE>(args, split, args.splits[index], level, chunk - split.first_chunk);
+        u32 table = ~0u;
+        phases.run(work.count, 0, [&](u32 ticket) {
+            const u32 index = alone ? 0 : args.split_of_chunk[ticket];
+            const Split& split = load_split<STABLE>(args, index, table);
+            const u32 chunk = ticket - split.first_chunk;
+            if (!STABLE && split.action == GUESS)
+                guess_chunk<K>(args, split, args.splits[index], chunk);
+            else
+                count_chunk<K, STABLE>(args, split, args.splits[index], level, chunk, landings);
         });
 
-        current = ~0u;
-        phases.run(work.moving, 0, [&](u32 tile) {
-            if (args.tune & 256 && tile == 0 && threadIdx.x == 0) ((u64*)args.arena)[-128 + i32(level) * 4 + 2] = now(); // TUNE
-            const Split& split = load_split(args, alone ? 0 : args.split_of_tile[tile], current);
-            move_tile<K, STABLE>(args, split, tile - split.first_tile);
-            if (args.tune & 256 && threadIdx.x == 0) atomicMax((u64*)args.arena - 128 + level * 4 + 3, now()); // TUNE
-        });
+        const u32 ticket = phases.open(work.moving, 0);
+        phases.report(move_tiles<K, STABLE>(
+            args, TileFeed<K, STABLE>(args, work.moving, phases.items, ticket, landings)));
     }
 }

@@ -1,5 +1,6 @@
 // The kernel that takes in the caller's segments. It checks the offsets, lists each segment by its
-// size, and sorts the tiny ones itself: a warp takes 32 segments, and each lane ranks one in registers.
+// size, and sorts the tiny ones itself: a warp takes 32 segments, and each lane sorts one in
+// registers.
 #pragma once
 #include "sort/block.cuh"
 #include "sort/columns.cuh"
@@ -9,10 +10,14 @@
 // Returns whether the segment is for a warp to sort, which finds it without a list.
 DEVICE bool list_segment(const SegmentArgs& args, u64 start, u64 count) {
     const Lists& lists = args.lists;
-    if (count > lists.leaf_capacity) list_bucket(lists, 0, input_bucket(args.items, start, count));
-    else if (count > LEAF_WARP_ITEMS * SMALL_LEAF_THREADS / WARP) list_leaf(lists, LARGE_LEAVES, {start, u32(count), INPUT});
-    else if (count > LEAF_WARP_ITEMS) list_leaf(lists, SMALL_LEAVES, {start, u32(count), INPUT});
-    else return count > TINY_ITEMS;
+    if (count > lists.leaf_capacity)
+        list_bucket(lists, 0, input_bucket(args.items, start, count));
+    else if (count > LEAF_WARP_ITEMS * SMALL_LEAF_THREADS / WARP)
+        list_leaf(lists, LARGE_LEAVES, {start, u32(count), INPUT});
+    else if (count > LEAF_WARP_ITEMS)
+        list_leaf(lists, SMALL_LEAVES, {start, u32(count), INPUT});
+    else
+        return count > TINY_ITEMS;
     return false;
 }
 
@@ -20,8 +25,9 @@ DEVICE bool list_segment(const SegmentArgs& args, u64 start, u64 count) {
 struct TinyLayout {
     u64 start; // of this lane's segment, in global memory
     u32 count;
-    u32 slot; // its start in shared memory
-    u32 stretch_heads; // the lanes whose segment does not follow on from the one before, in global memory
+    u32 slot;          // its start in shared memory
+    u32 stretch_heads; // the lanes whose segment does not follow on from the one before, in global
+                       // memory
     u32 total;
 
     DEVICE TinyLayout(u64 start, u32 count) : start(start), count(count) {
@@ -46,20 +52,25 @@ template <class K, bool STABLE> class TinySort {
     const Items& items;
     const TinyLayout source, target;
     const u32 longest;
-    u32 ranks[TINY_ITEMS];
+    // Four bits for each item.
+    u64 ranks = 0xfedcba9876543210;
 
-    template <class W> DEVICE W* stage() const { return shared_at<W>(warp_id() * WARP * TINY_ITEMS * (STABLE ? 8 : sizeof(K))); }
+    template <class W> DEVICE W* stage() const {
+        return shared_at<W>(warp_id() * WARP * TINY_ITEMS * (STABLE ? 8 : sizeof(K)));
+    }
 
-    template <class W, class Word> DEVICE void load(const W* from, u32 stride, Word (&own)[TINY_ITEMS]) const {
+    template <class W, class Word>
+    DEVICE void load(const W* from, u32 stride, Word (&own)[TINY_ITEMS]) const {
         W* const words = stage<W>();
         source.for_each_stretch([&](u64 start, u32 first, u32 count) {
-            constexpr u32 N = 8;
+            constexpr u32 N = sizeof(W) == 8 ? 6 : 12;
             const W* const stretch = from + start * stride;
 #pragma unroll 1
             for (u32 item = lane_id(); item < count; item += N * WARP) {
                 W batch[N];
 #pragma unroll
-                for (u32 i = 0; i < N; i++) batch[i] = item + i * WARP < count ? stretch[u64(item + i * WARP) * stride] : 0;
+                for (u32 i = 0; i < N; i++)
+                    batch[i] = item + i * WARP < count ? stretch[u64(item + i * WARP) * stride] : 0;
 #pragma unroll
                 for (u32 i = 0; i < N; i++)
                     if (item + i * WARP < count) words[first + item + i * WARP] = batch[i];
@@ -71,34 +82,53 @@ template <class K, bool STABLE> class TinySort {
         __syncwarp();
     }
 
-    template <class W, class Word> DEVICE void store(W* to, u32 stride, const Word (&own)[TINY_ITEMS]) const {
+    template <class W, class Word>
+    DEVICE void store(W* to, u32 stride, const Word (&own)[TINY_ITEMS]) const {
         W* const words = stage<W>();
-#pragma unroll
-        for (u32 i = 0; i < TINY_ITEMS; i++)
-            if (ranks[i] < target.count) words[target.slot + ranks[i]] = own[i];
+        const u32 halves[] = {STABLE ? fresh(u32(ranks)) : u32(ranks),
+                              STABLE ? fresh(u32(ranks >> 32)) : u32(ranks >> 32)};
+        unrolled<TINY_ITEMS>([&](u32 i) {
+            const u32 rank = halves[i / 8] >> i % 8 * 4 & 15;
+            if (rank < target.count) words[target.slot + rank] = own[i];
+        });
         __syncwarp();
         target.for_each_stretch([&](u64 start, u32 first, u32 count) {
 #pragma unroll 2
-            for (u32 item = lane_id(); item < count; item += WARP) to[(start + item) * stride] = words[first + item];
+            for (u32 item = lane_id(); item < count; item += WARP)
+                to[(start + item) * stride] = words[first + item];
         });
         __syncwarp();
     }
 
-    // Each pair that is out of order moves one item up and the other down. Absent items stay last.
-    DEVICE void rank(const Bits<K> (&keys)[TINY_ITEMS]) {
-        Bits<K> bits[TINY_ITEMS];
-#pragma unroll
-        for (u32 i = 0; i < TINY_ITEMS; i++) {
-            ranks[i] = i;
-            bits[i] = i < source.count ? to_ordered<K, STABLE>(items.order, keys[i]) : ~Bits<K>(0);
-        }
+    // Each pair that is out of order moves one item up and the other down. A rank may carry into
+    // its neighbour on the way, but all end up in range.
+    DEVICE void rank(const Bits<K> (&bits)[TINY_ITEMS]) {
+        u32 halves[] = {u32(ranks), u32(ranks >> 32)};
 #pragma unroll
         for (u32 later = 1; later < TINY_ITEMS; later++) {
             if (later % 4 == 0 && later >= longest) break;
 #pragma unroll
             for (u32 earlier = 0; earlier < later; earlier++)
-                if (bits[earlier] > bits[later]) ranks[earlier]++, ranks[later]--;
+                if (bits[earlier] > bits[later])
+                    halves[earlier / 8] += 1 << earlier % 8 * 4,
+                        halves[later / 8] -= 1 << later % 8 * 4;
         }
+        ranks = u64(halves[1]) << 32 | halves[0];
+    }
+
+    // Batcher's odd-even merge sort: a third of the work of ranking, but not stable.
+    DEVICE static void sort(Bits<K> (&bits)[TINY_ITEMS]) {
+        constexpr u32 LEVELS = 4;
+        static_assert(1 << LEVELS == TINY_ITEMS);
+        unrolled<LEVELS * LEVELS>([&](u32 step) {
+            const u32 run = 1 << step / LEVELS, distance = run >> step % LEVELS;
+            unrolled<TINY_ITEMS>([&](u32 low) {
+                const u32 high = low + distance;
+                const bool one_merge = distance && low / (2 * run) == high / (2 * run);
+                if (one_merge && bool(low & distance) == (distance < run))
+                    put_in_order(bits[low], bits[high]);
+            });
+        });
     }
 
 public:
@@ -106,20 +136,33 @@ public:
         : items(items), source(source), target(target), longest(warp_max(source.count)) {}
 
     DEVICE void run() {
-        Bits<K> keys[TINY_ITEMS];
-        load(static_cast<const K*>(items.keys[INPUT]), 1, keys);
-        rank(keys);
-        store(static_cast<K*>(items.keys[OUTPUT]), 1, keys);
+        Bits<K> bits[TINY_ITEMS];
+        load(static_cast<const K*>(items.keys[INPUT]), 1, bits);
+        // Absent items are the greatest, and stay last.
+        unrolled<TINY_ITEMS>([&](u32 i) {
+            bits[i] = i < source.count ? to_ordered<K, STABLE>(items.order, bits[i]) : ~Bits<K>(0);
+        });
         if constexpr (STABLE)
-            for_each_column<K>(items, {INPUT, OUTPUT}, false, [&]<class W>(const Column<W>& column) {
-                Bits<W> words[TINY_ITEMS];
+            rank(bits);
+        else
+            sort(bits);
+        if (!STABLE || !items.order.partial) {
+            unrolled<TINY_ITEMS>([&](u32 i) { bits[i] = from_ordered<K>(items.order, bits[i]); });
+            store(static_cast<K*>(items.keys[OUTPUT]), 1, bits);
+        }
+        if constexpr (STABLE)
+            for_each_column<K>(items, {INPUT, OUTPUT}, items.order.partial,
+                               [&]<class W>(const Column<W>& column) {
+                                   Bits<W> words[TINY_ITEMS];
 #pragma unroll
-                for (u32 i = 0; i < TINY_ITEMS; i++) words[i] = i;
-                if (column.from) load(column.from, column.stride, words);
-                store(column.to, column.stride, words);
-            });
+                                   for (u32 i = 0; i < TINY_ITEMS; i++) words[i] = i;
+                                   if (column.from) load(column.from, column.stride, words);
+                                   store(column.to, column.stride, words);
+                               });
     }
 };
+
+constexpr u32 TINY_PREFETCH_ITEMS = 1 << 19;
 
 template <class K, bool STABLE> DEVICE void take_segments(const SegmentArgs& args) {
     let_next_kernel_start();
@@ -128,19 +171,34 @@ template <class K, bool STABLE> DEVICE void take_segments(const SegmentArgs& arg
     Span span(spans, segment, len);
     // A lone offset bounds no segment, but must be in range like any other.
     if (spans.segments == 0 && segment == 0 && spans.offsets)
-        span.start = span.end = spans.offset_bytes == 4 ? *static_cast<const u32*>(spans.offsets) : *static_cast<const u64*>(spans.offsets);
+        span.start = span.end = spans.offset_bytes == 4 ? *static_cast<const u32*>(spans.offsets)
+                                                        : *static_cast<const u64*>(spans.offsets);
     const bool bad = !span.fits(len);
     if (__any_sync(ALL_LANES, bad)) {
-        if (lane_id() == 0 && atomicExch(&args.lists.progress->bad_offsets, 1) == 0) report_fault(args.fault, FAULT_BAD_OFFSETS);
+        if (lane_id() == 0 && atomicExch(&args.lists.progress->bad_offsets, 1) == 0)
+            report_fault(args.fault, FAULT_BAD_OFFSETS);
         return;
     }
 
     const u64 count = span.end - span.start;
-    if (__any_sync(ALL_LANES, count > TINY_ITEMS && list_segment(args, span.start, count)) && lane_id() == 0)
+    if (__any_sync(ALL_LANES, count > TINY_ITEMS && list_segment(args, span.start, count)) &&
+        lane_id() == 0)
         store_relaxed(&args.lists.progress->leaves[WARP_LEAVES], 1);
 
     const TinyLayout source(span.start, count <= TINY_ITEMS ? count : 0);
     if (source.total == 0) return;
-    const TinyLayout target = spans.keep ? TinyLayout(segment * spans.keep, min(source.count, spans.keep)) : source;
+    // A warp has little in flight, so it also starts on the items that a later one is likely to
+    // have.
+    const u64 ahead = span.start + TINY_PREFETCH_ITEMS;
+    if (lane_id() == 0 && ahead + source.total + WARP <= len) {
+        const u32 value_bytes = args.items.indices ? 0 : args.items.words * args.items.word_bytes;
+        prefetch_to_l2(static_cast<const K*>(args.items.keys[INPUT]) + ahead,
+                       (source.total + WARP) * sizeof(K));
+        if (STABLE && value_bytes <= 16)
+            prefetch_to_l2(static_cast<const u8*>(args.items.values[INPUT]) + ahead * value_bytes,
+                           (source.total + WARP) * value_bytes);
+    }
+    const TinyLayout target =
+        spans.keep ? TinyLayout(segment * spans.keep, min(source.count, spans.keep)) : source;
     TinySort<K, STABLE>(args.items, source, target).run();
 }

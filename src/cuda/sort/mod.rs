@@ -1,5 +1,6 @@
 //! Sort and segmented sort. docs/sort.md explains the method.
 
+mod layout;
 mod recipe;
 pub mod request;
 mod sorter;
@@ -26,7 +27,13 @@ impl<K: Key, P: Payload> Engine<Cuda, Sort<K, P>> for Sorter {
         self.fill_with_junk()
     }
 
-    fn run(&mut self, gpu: &Cuda, _: &Sort<K, P>, len: Length<Cuda>, args: SortArgs<Cuda, K, P::Value>) -> Result<()> {
+    fn run(
+        &mut self,
+        gpu: &Cuda,
+        _: &Sort<K, P>,
+        len: Length<Cuda>,
+        args: SortArgs<Cuda, K, P::Value>,
+    ) -> Result<()> {
         let mut values = args.values.as_ref().map(ends).unwrap_or_default();
         if P::INDICES {
             values.from = Ends::POSITIONS;

@@ -1,4 +1,4 @@
-//! The sort's tile shapes and scratch sizes, as plain arithmetic.
+//! The sort's methods and launch shapes, as plain arithmetic.
 
 use crate::cuda::KernelPath;
 use crate::cuda::abi::common::WARP;
@@ -12,12 +12,27 @@ pub struct Recipe {
     pub limits: Limits,
     pub key_bytes: u32,
     pub value_bytes: usize,
-    /// Whether the order of equal keys can be seen: they have values, or bits that are not compared.
     pub stable: bool,
     pub segmented: bool,
 }
 
-/// How one run cuts up its work. The fields are those of [`PartitionArgs`].
+/// The launches of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Nothing,
+    /// A thread for each row.
+    TinyRows,
+    /// A block for each row.
+    ShortRows,
+    /// Segments of any lengths.
+    Segments,
+    /// One sequence of a few leaves.
+    Deal,
+    /// One long sequence.
+    Partition,
+}
+
+/// How a partition cuts up its work. The fields are those of [`PartitionArgs`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grain {
     pub tile_items: u32,
@@ -26,75 +41,108 @@ pub struct Grain {
     pub merge_items: u32,
 }
 
-/// How many entries each part of the scratch has. Sizes saturate, and then cannot be allocated.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Room {
-    /// Keys, and values.
-    pub items: usize,
-    pub buckets: usize,
-    pub tiles: usize,
-    pub leaves: [usize; 3],
-    /// The arena bytes that buckets share in proportion to their items.
-    pub shared_arena: usize,
-}
-
-const SMALLEST_TILE: u32 = 2048;
+const SMALLEST_TILE: u32 = 1900;
 const SMALLEST_BIN: u32 = 512;
 
-pub fn knob(name: &str, default: u32) -> u32 { // TUNE
-    static KNOBS: std::sync::LazyLock<Vec<(String, u32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect());
-    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
-
-fn most_leaf_threads(path: KernelPath) -> u32 {
+fn by_path<T>(path: KernelPath, tuned: T, portable: T) -> T {
     match path {
-        KernelPath::Tuned => 1024,
-        KernelPath::Portable => 256,
+        KernelPath::Tuned => tuned,
+        KernelPath::Portable => portable,
     }
 }
 
+fn most_leaf_threads(path: KernelPath) -> u32 {
+    by_path(path, 1024, 256)
+}
+
+/// The longest leaf that a block of this size sorts.
+pub fn leaf_items(threads: u32) -> u32 {
+    LEAF_WARP_ITEMS * threads / WARP
+}
+
 pub fn block_capacity(path: KernelPath) -> usize {
-    (LEAF_WARP_ITEMS * most_leaf_threads(path) / WARP) as usize
+    leaf_items(most_leaf_threads(path)) as usize
 }
 
 impl Recipe {
-    fn by_path(&self, tuned: u32, portable: u32) -> u32 {
-        match self.limits.path {
-            KernelPath::Tuned => tuned,
-            KernelPath::Portable => portable,
+    pub fn by_path<T>(&self, tuned: T, portable: T) -> T {
+        by_path(self.limits.path, tuned, portable)
+    }
+
+    /// The longest sequence that is dealt. Every block reads all of it, so the time grows with the length.
+    pub fn most_dealt(&self) -> usize {
+        self.by_path(160_000, 64_000) / self.key_bytes.div_ceil(4) as usize
+    }
+
+    /// The longest sequence that one block sorts sooner than many can.
+    pub fn most_undealt(&self) -> usize {
+        block_capacity(self.limits.path).min(if self.stable { 4608 } else { 9216 })
+    }
+
+    /// `scratch_items` is how many items the scratch has room for.
+    pub fn method(&self, spans: &Spans, scratch_items: usize) -> Method {
+        let length = spans.row_length as usize;
+        let whole = !self.segmented && spans.row_length == spans.len.most && spans.keep == 0;
+        match length {
+            _ if spans.offsets != 0 => Method::Segments,
+            _ if length == 0 || spans.segments == 0 => Method::Nothing,
+            _ if length <= TINY_ITEMS as usize => Method::TinyRows,
+            _ if whole && length > self.most_dealt() => Method::Partition,
+            _ if whole && length > self.most_undealt() && length <= scratch_items => Method::Deal,
+            _ if length <= block_capacity(self.limits.path) => Method::ShortRows,
+            _ => Method::Segments,
         }
     }
 
     /// The size of block for the leaves of a partition.
     pub fn leaf_threads(&self) -> u32 {
-        self.by_path(knob("LEAF", 512), 256)
+        self.by_path(512, 256)
     }
 
     pub fn leaf_capacity(&self) -> u32 {
-        LEAF_WARP_ITEMS * self.leaf_threads() / WARP
+        leaf_items(self.leaf_threads())
     }
 
     /// The size of block for `rows` leaves of `length` items: full threads when there are enough
     /// rows to fill the device, and otherwise many threads, for a short wait.
     pub fn row_threads(&self, length: usize, rows: usize) -> u32 {
         let filling = self.limits.multiprocessors as usize * 1024 / rows.max(1);
-        let threads = filling.min(length.div_ceil(4)).max(length.div_ceil(LEAF_WARP_ITEMS as usize) * WARP as usize);
+        let threads = filling
+            .min(length.div_ceil(4))
+            .max(length.div_ceil(LEAF_WARP_ITEMS as usize) * WARP as usize);
         (threads as u32).next_multiple_of(WARP).clamp(WARP, most_leaf_threads(self.limits.path))
     }
 
     /// Five vectors are about a bin for each key. The widest items leave room for three.
     pub fn counter_vectors(&self) -> u32 {
-        if self.stable && self.key_bytes == 8 { 3 } else { knob("VEC", 5) }
+        if self.stable && self.key_bytes == 8 { 3 } else { 5 }
     }
 
-    /// A launch of `leaves` with this size of block, and as many as the device holds or `leaves` needs.
-    pub fn leaf_launch(&self, threads: u32, leaves: usize) -> Launch {
+    fn leaf_shared_bytes(&self, threads: u32, items: u32, vectors: u32) -> u32 {
         let item_bytes = self.key_bytes.max(4) + if self.stable { 2 } else { 0 };
-        let staged = LEAF_ITEMS * threads * item_bytes;
-        let shared_bytes = LEAF_SPARE_BYTES + 16 * self.counter_vectors() * threads + staged;
-        let resident = self.limits.multiprocessors * (knob("LEAFOCC", 1024) / threads).max(1);
-        let blocks = leaves.clamp(1, resident as usize) as u32;
-        Launch { blocks, threads, shared_bytes, ..Launch::default() }
+        LEAF_SPARE_BYTES + (16 * vectors + items * item_bytes) * threads
+    }
+
+    /// Blocks of this size, as many as the device holds or `leaves` needs.
+    pub fn leaf_launch(&self, threads: u32, leaves: usize) -> Launch {
+        let resident = self.limits.multiprocessors * (1024 / threads);
+        Launch {
+            blocks: leaves.clamp(1, resident as usize) as u32,
+            threads,
+            shared_bytes: self.leaf_shared_bytes(threads, LEAF_ITEMS, self.counter_vectors()),
+            ..Launch::default()
+        }
+    }
+
+    pub fn deal_launch(&self, len: usize) -> Launch {
+        let threads = self.by_path(DEAL_THREADS, DEAL_THREADS / 4);
+        let marking = 4 * DEAL_ITEMS * threads + len as u32 / 8 + 128;
+        Launch {
+            blocks: self.by_path(128, 64),
+            threads,
+            shared_bytes: self.leaf_shared_bytes(threads, DEAL_ITEMS, DEAL_VECTORS).max(marking),
+            ..Launch::default()
+        }
     }
 
     pub fn segment_launch(&self, segments: usize) -> Launch {
@@ -107,120 +155,132 @@ impl Recipe {
         }
     }
 
-    fn partition_blocks(&self) -> usize {
-        (self.limits.multiprocessors * self.by_path(2, 2)) as usize
+    pub fn partition_blocks(&self) -> usize {
+        self.limits.multiprocessors as usize * self.by_path(1, 2)
     }
 
-    fn stage_bytes(&self) -> u32 {
-        self.by_path(STAGE_BYTES, STAGE_BYTES / 2)
+    fn partition_threads(&self) -> u32 {
+        self.by_path(PARTITION_THREADS, PARTITION_THREADS / 2)
+    }
+
+    /// What the kernel's own arrays leave of the path's shared memory.
+    fn partition_shared_bytes(&self) -> u32 {
+        self.limits.path.shared_bytes() - self.by_path(19 << 10, 15 << 10)
     }
 
     pub fn partition_launch(&self, len: usize) -> Launch {
         let tiles = len.div_ceil(self.grain(len).tile_items as usize);
         Launch {
             blocks: tiles.clamp(1, self.partition_blocks()) as u32,
-            threads: PARTITION_THREADS,
-            shared_bytes: self.stage_bytes(),
+            threads: self.partition_threads(),
+            shared_bytes: self.partition_shared_bytes(),
             ..Launch::default()
         }
     }
 
-    fn largest_tile(&self) -> u32 {
-        match (self.stable, self.key_bytes) {
-            (false, bytes) => self.stage_bytes() / bytes,
-            (true, 8) => STABLE_ITEMS_64 * PARTITION_THREADS / self.by_path(1, 2),
-            (true, _) => STABLE_ITEMS * PARTITION_THREADS / self.by_path(1, 2),
+    /// Wider values would make tiles too short, so they are gathered from global memory.
+    pub fn landed_value_bytes(&self) -> u32 {
+        if self.value_bytes <= self.by_path(8, 0) { self.value_bytes as u32 } else { 0 }
+    }
+
+    /// As long as fits: the ends of each bin's run cost more to write than its middle.
+    pub fn largest_tile(&self) -> u32 {
+        let (workers, bins) = (self.partition_threads() - WARP, self.partition_threads() / 2);
+        if !self.stable {
+            return KEY_ITEMS / self.key_bytes.div_ceil(4) / self.by_path(1, 2) * workers;
         }
+        // Each of two landings has 16 bytes to spare. The order, 4 bytes an item, starts as counters.
+        let (room, item_bytes) =
+            (self.partition_shared_bytes() - 32, self.key_bytes + self.landed_value_bytes());
+        let counters = 4 * (workers / WARP) * (bins + 1);
+        let fits = ((room - counters) / item_bytes)
+            .min(room / (item_bytes + 4))
+            .min(room / (2 * self.key_bytes));
+        (fits / workers).min(STABLE_ITEMS) * workers
     }
 
     /// Large pieces for throughput, but small enough that a short input still reaches every block.
     pub fn grain(&self, len: usize) -> Grain {
-        let blocks = self.partition_blocks();
-        let share = len.div_ceil(blocks).min(1 << 30) as u32;
-        let tile_items = (share * knob("TILEX", 2)).next_multiple_of(PARTITION_THREADS).clamp(knob("MINTILE", SMALLEST_TILE), self.largest_tile().min(knob("MAXTILE", 1 << 30)));
+        let share = len.div_ceil(self.partition_blocks()).min(1 << 30) as u32;
+        // Every block gets the same number of tiles.
+        let rounds = share.div_ceil(self.largest_tile()).max(1);
+        let tile_items = share
+            .div_ceil(rounds)
+            .max(SMALLEST_TILE)
+            .next_multiple_of(self.partition_threads() - WARP);
         // Two bins make a leaf, so a bin of twice the size expected is still no more than one.
-        let full_bin = self.leaf_capacity() * knob("BIN", 485) / 1000;
-        let bin_items = (share * knob("BINX", 100) / 100).clamp(knob("MINBIN", SMALLEST_BIN), full_bin);
+        let full_bin = self.leaf_capacity() * 485 / 1000;
+        let leaf_share = len.div_ceil(2 * self.limits.multiprocessors as usize).min(1 << 20) as u32;
         Grain {
             tile_items,
-            chunk_tiles: (share / tile_items / knob("CHUNKS", 8)).clamp(1, MOST_CHUNK_TILES),
-            bin_items,
-            merge_items: share.clamp(SMALLEST_BIN, self.leaf_capacity()),
+            // Several chunks for each block even out their finishing times, but each has a start-up cost.
+            chunk_tiles: (rounds / 5).clamp(rounds.min(4), 1024),
+            bin_items: leaf_share.clamp(SMALLEST_BIN, full_bin),
+            merge_items: leaf_share.clamp(SMALLEST_BIN, self.leaf_capacity()),
         }
-    }
-
-    /// Room for any keys, and any valid segments, up to `capacity`.
-    pub fn room(&self, capacity: usize) -> Room {
-        let leaf_capacity = self.leaf_capacity() as usize;
-        let mut room = Room::default();
-        if self.segmented {
-            room.leaves[SMALL_LEAVES as usize] = capacity / LEAF_WARP_ITEMS as usize;
-            room.leaves[LARGE_LEAVES as usize] = capacity / (LEAF_WARP_ITEMS * SMALL_LEAF_THREADS / WARP) as usize;
-        }
-        if capacity <= if self.segmented { leaf_capacity } else { block_capacity(self.limits.path) } {
-            return room;
-        }
-        let blocks = self.partition_blocks();
-        room.items = capacity;
-        room.buckets = capacity / leaf_capacity;
-        if !self.segmented && self.key_bytes < 4 {
-            room.buckets = room.buckets.min(1 << (8 * self.key_bytes));
-        }
-        let full_tiles = capacity / self.largest_tile() as usize;
-        room.tiles = full_tiles + blocks + room.buckets;
-
-        // Two leaves in a row exceed `merge_items`, unless a bucket or the end of a warp's bins is between.
-        let bucket_warps = room.buckets + capacity / (FEWEST_BIN_ITEMS * WARP) as usize;
-        let levels = 3 * self.key_bytes as usize + 2;
-        let breaks = levels * (bucket_warps + room.buckets);
-        room.leaves[LARGE_LEAVES as usize] += 2 * (capacity / leaf_capacity + blocks + 1) + breaks;
-
-        // More arena means more bins for each bucket. Short inputs get all that they can use.
-        let item_bytes = self.key_bytes as usize + self.value_bytes;
-        let allowed = (capacity / 1000).saturating_mul(item_bytes.min(8) * self.by_path(30, 15) as usize);
-        let needed = (full_tiles + 1) * LEAST_TILE_ARENA as usize;
-        room.shared_arena = allowed.max(needed).saturating_add(capacity.min(2 << 20) * 4);
-        room
     }
 }
 
-/// Where each part of the scratch starts.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Layout {
-    pub buckets: usize,
-    pub splits: usize,
-    pub split_of_tile: usize,
-    pub split_of_chunk: usize,
-    pub leaves: [usize; 3],
-    pub arena: usize,
-    pub keys: usize,
-    pub values: usize,
-    pub bytes: usize,
-}
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+    use crate::Rows;
+    use crate::cuda::abi::common::Length;
+    use crate::cuda::sort::request::rows;
 
-impl Layout {
-    /// The [`Progress`] comes first. A sort that one block does needs none, and no scratch at all.
-    pub fn new(recipe: &Recipe, room: &Room) -> Self {
-        if !recipe.segmented && room.items == 0 {
-            return Self::default();
+    /// Every kind of sort, on an H100's two paths and on a small GPU.
+    pub fn recipes() -> impl Iterator<Item = Recipe> {
+        let devices =
+            [(KernelPath::Tuned, 132), (KernelPath::Portable, 132), (KernelPath::Portable, 16)];
+        let values = [(0, false), (0, true), (1, true), (4, true), (8, true), (40, true)];
+        devices.into_iter().flat_map(move |(path, multiprocessors)| {
+            let limits = Limits { path, multiprocessors, l2_bytes: 0 };
+            [1, 2, 4, 8].into_iter().flat_map(move |key_bytes| {
+                values.into_iter().flat_map(move |(value_bytes, stable)| {
+                    [false, true].map(|segmented| Recipe {
+                        limits,
+                        key_bytes,
+                        value_bytes,
+                        stable,
+                        segmented,
+                    })
+                })
+            })
+        })
+    }
+
+    /// Up to past 2^34, each about 7% more than the last.
+    pub fn lengths() -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(1), |len| Some(len + len / 15 + 1))
+            .take_while(|len| *len < 1 << 35)
+    }
+
+    #[test]
+    fn a_whole_sequence_moves_through_the_methods_as_it_grows() {
+        use Method::*;
+        for recipe in recipes().filter(|recipe| !recipe.segmented) {
+            let whole = |len: usize| rows(Length { most: len as u64, count: 0 }, Rows::packed(len));
+            let mut methods: Vec<_> =
+                lengths().map(|len| recipe.method(&whole(len), len)).collect();
+            methods.dedup();
+            assert_eq!(methods, [TinyRows, ShortRows, Deal, Partition], "{recipe:?}");
         }
-        let mut end = size_of::<Progress>();
-        let mut part = |entries: usize, entry_bytes: usize| {
-            let start = end.checked_next_multiple_of(256).unwrap_or(usize::MAX);
-            end = start.saturating_add(entries.saturating_mul(entry_bytes));
-            start
-        };
-        let arena_bytes = (room.buckets * LEAST_TILE_ARENA as usize).saturating_add(room.shared_arena);
-        Self {
-            buckets: part(room.buckets, size_of::<Bucket>()),
-            splits: part(room.buckets, size_of::<Split>()),
-            split_of_tile: part(room.tiles, 4),
-            split_of_chunk: part(room.tiles, 4),
-            leaves: room.leaves.map(|leaves| part(leaves, 8)),
-            arena: { part(1024, 1); part(arena_bytes, 1) }, // TUNE
-            keys: part(room.items, recipe.key_bytes as usize),
-            values: part(room.items, recipe.value_bytes),
-            bytes: end,
+    }
+
+    #[test]
+    fn tiles_and_blocks_fit_shared_memory() {
+        for recipe in recipes() {
+            let most = recipe.limits.path.shared_bytes();
+            let leaves = recipe.leaf_launch(most_leaf_threads(recipe.limits.path), 1);
+            assert!(leaves.shared_bytes + 1024 <= most, "{recipe:?}");
+            assert!(
+                recipe.deal_launch(recipe.most_dealt()).shared_bytes + 4096 <= most,
+                "{recipe:?}"
+            );
+            for len in lengths() {
+                let tile = recipe.grain(len).tile_items;
+                assert!(tile <= recipe.largest_tile() && tile % 16 == 0, "{recipe:?} {len}");
+            }
         }
     }
 }

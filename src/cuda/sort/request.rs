@@ -66,7 +66,8 @@ impl Format {
     /// The items at these addresses, with no scratch.
     pub fn items(&self, keys: Ends, values: Ends) -> Items {
         // The widest word that divides the values and both of their addresses.
-        let word_bytes = 1 << (self.value_bytes as u64 | values.from | values.to | 8).trailing_zeros();
+        let word_bytes =
+            1 << (self.value_bytes as u64 | values.from | values.to | 8).trailing_zeros();
         Items {
             keys: [keys.from, keys.to, 0],
             values: [values.from, values.to, 0],
@@ -81,7 +82,13 @@ impl Format {
 /// The rows of `len` items.
 pub fn rows(len: Length, rows: Rows) -> Spans {
     let segments = rows.count(len.most as usize) as u64;
-    Spans { len, segments, row_length: rows.length as u64, row_pitch: rows.pitch as u64, ..Spans::default() }
+    Spans {
+        len,
+        segments,
+        row_length: rows.length as u64,
+        row_pitch: rows.pitch as u64,
+        ..Spans::default()
+    }
 }
 
 /// The caller's segments. No segments are one row of everything.

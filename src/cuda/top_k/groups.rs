@@ -3,7 +3,7 @@
 //! A row is cut into groups. Its first k items lie within the k groups whose least keys come first,
 //! since any other item has those k keys before it. So two small sorts find them, whatever the keys.
 
-use super::{blocks, load_kernel};
+use super::{load_kernel, threads};
 use crate::cuda::abi::common::{Length, WARP};
 use crate::cuda::abi::sort::{Items, Spans};
 use crate::cuda::abi::top_k::*;
@@ -13,7 +13,7 @@ use crate::cuda::sort::Sorter;
 use crate::cuda::sort::request::{self, Ends, Format};
 use crate::{Cuda, Result, Rows};
 
-const SMALLEST_GROUP: usize = WARP as usize;
+pub const SMALLEST_GROUP: usize = WARP as usize;
 
 pub struct ByGroups {
     k: usize,
@@ -34,13 +34,26 @@ fn group_shift(length: usize, k: usize) -> u32 {
     (length / k).max(SMALLEST_GROUP * SMALLEST_GROUP).ilog2().div_ceil(2)
 }
 
+/// A warp for each strip of each row.
+pub fn minima_launch(args: &GroupArgs) -> Launch {
+    let strips = args.rows.row_length.div_ceil(STRIP_ITEMS.max(1 << args.group_shift).into());
+    threads((args.rows.segments * strips) as usize * WARP as usize)
+}
+
 impl ByGroups {
     /// `None` if k is too large for any row within the capacity.
-    pub fn new(gpu: &Cuda, format: Format, k: usize, segmented: bool, capacity: usize) -> Result<Option<Self>> {
+    pub fn new(
+        gpu: &Cuda,
+        format: Format,
+        k: usize,
+        segmented: bool,
+        capacity: usize,
+    ) -> Result<Option<Self>> {
         let block = Sorter::block_capacity(gpu);
         // Scratch stays below one copy of the keys: each item of `room` takes two keys and two positions.
         let allowed = (capacity / 16).max(capacity.min(1 << 18)).min(u32::MAX as usize);
-        let room = if segmented { allowed } else { allowed.min(2 * (k << group_shift(capacity, k))) };
+        let room =
+            if segmented { allowed } else { allowed.min(2 * (k << group_shift(capacity, k))) };
         if k * SMALLEST_GROUP > room.min(capacity / 2) {
             return Ok(None);
         }
@@ -51,8 +64,18 @@ impl ByGroups {
             bits: Memory::scratch(gpu, room * format.key_bytes)?,
             positions: Memory::scratch(gpu, room * 4)?,
             chosen: Memory::scratch(gpu, most_chosen * 4)?,
-            bit_sorter: Sorter::create(gpu, Format::unsigned(format.key_bytes, 4), segmented, room)?,
-            group_sorter: Sorter::create(gpu, Format::unsigned(4, 0), false, if k > block { k } else { 0 })?,
+            bit_sorter: Sorter::create(
+                gpu,
+                Format::unsigned(format.key_bytes, 4),
+                segmented,
+                room,
+            )?,
+            group_sorter: Sorter::create(
+                gpu,
+                Format::unsigned(4, 0),
+                false,
+                if k > block { k } else { 0 },
+            )?,
             minima: load_kernel(gpu, "find_minima", format)?,
             gather: load_kernel(gpu, "gather_candidates", format)?,
             emit: load_kernel(gpu, "emit_winners", format)?,
@@ -60,7 +83,11 @@ impl ByGroups {
     }
 
     pub fn bytes(&self) -> usize {
-        self.bits.bytes() + self.positions.bytes() + self.chosen.bytes() + self.bit_sorter.bytes() + self.group_sorter.bytes()
+        self.bits.bytes()
+            + self.positions.bytes()
+            + self.chosen.bytes()
+            + self.bit_sorter.bytes()
+            + self.group_sorter.bytes()
     }
 
     pub fn fill_with_junk(&mut self) -> Result<()> {
@@ -95,18 +122,26 @@ impl ByGroups {
             groups: groups as u32,
             group_shift: shift,
             k: k as u32,
+            sifted: 0,
         };
-        let threads = |count: usize| blocks((row_count * count).div_ceil(TOP_THREADS as usize));
-        let following = |count| Launch { overlapped: true, ..threads(count) };
-        let rows_of = |length, pitch| request::rows(Length { most: (row_count * pitch) as u64, count: 0 }, Rows { length, pitch });
-        let strips = length.div_ceil((STRIP_ITEMS as usize).max(1 << shift));
-        let (bits, positions) = (Ends::in_place(args.bits), Ends { from: Ends::POSITIONS, to: args.winners });
+        let following = |count| Launch { overlapped: true, ..threads(row_count * count) };
+        let rows_of = |length, pitch| {
+            request::rows(
+                Length { most: (row_count * pitch) as u64, count: 0 },
+                Rows { length, pitch },
+            )
+        };
+        let (bits, positions) =
+            (Ends::in_place(args.bits), Ends { from: Ends::POSITIONS, to: args.winners });
         // Sorting the chosen groups' numbers also closes the gaps between rows.
         let chosen = Ends { from: args.winners, to: args.chosen };
-        let first_k = Spans { keep: if row_count > 1 { k as u32 } else { 0 }, ..rows_of(k, if row_count > 1 { groups } else { k }) };
+        let first_k = Spans {
+            keep: if row_count > 1 { k as u32 } else { 0 },
+            ..rows_of(k, if row_count > 1 { groups } else { k })
+        };
         // SAFETY: `suits` found room for these rows, and k fits a block unless there is one row.
         unsafe {
-            self.minima.launch(gpu, threads(strips * WARP as usize), &args)?;
+            self.minima.launch(gpu, minima_launch(&args), &args)?;
             self.bit_sorter.sort(gpu, bits, positions, rows_of(groups, groups))?;
             self.group_sorter.sort(gpu, chosen, Ends::default(), first_k)?;
             self.gather.launch(gpu, following(candidates), &args)?;

@@ -2,9 +2,11 @@
 
 mod groups;
 mod select;
+mod sift;
 
 use groups::ByGroups;
 use select::BySelection;
+use sift::BySifting;
 
 use super::abi::sort::Spans;
 use super::abi::top_k::TOP_THREADS;
@@ -22,23 +24,51 @@ pub struct Selector {
     k: usize,
     /// Sorts short rows, or what selection leaves of long ones.
     sorter: Sorter,
+    sifting: Option<BySifting>,
     groups: Option<ByGroups>,
     selection: Option<BySelection>,
 }
 
 impl Selector {
-    fn create(gpu: &Cuda, format: Format, k: usize, segmented: bool, capacity: usize) -> Result<Self> {
+    fn create(
+        gpu: &Cuda,
+        format: Format,
+        k: usize,
+        segmented: bool,
+        capacity: usize,
+    ) -> Result<Self> {
         let block = Sorter::block_capacity(gpu);
         let long_rows = capacity > block && (1..=capacity).contains(&k);
-        let selected = if k <= block || !long_rows { 0 } else if segmented { capacity } else { k };
+        let selected = if k <= block || !long_rows {
+            0
+        } else if segmented {
+            capacity
+        } else {
+            k
+        };
         // Sorting all the rows' outputs takes the whole allowance of scratch.
         let room_for_groups = long_rows && selected < capacity;
+        let sifts = room_for_groups && !segmented && format.key_bytes <= 4;
         Ok(Self {
             format,
             k,
             sorter: Sorter::create(gpu, format, segmented && selected > 0, selected)?,
-            groups: if room_for_groups { ByGroups::new(gpu, format, k, segmented, capacity)? } else { None },
-            selection: long_rows.then(|| BySelection::new(gpu, format, k, if segmented { capacity / block + 1 } else { 1 })).transpose()?,
+            sifting: if sifts { BySifting::new(gpu, format, k, capacity)? } else { None },
+            groups: if room_for_groups && !sifts {
+                ByGroups::new(gpu, format, k, segmented, capacity)?
+            } else {
+                None
+            },
+            selection: long_rows
+                .then(|| {
+                    BySelection::new(
+                        gpu,
+                        format,
+                        k,
+                        if segmented { capacity / block + 1 } else { 1 },
+                    )
+                })
+                .transpose()?,
         })
     }
 
@@ -52,11 +82,20 @@ impl Selector {
         let long = rows.row_length as usize > Sorter::block_capacity(gpu);
         // SAFETY: the caller's promise.
         unsafe {
-            match (&mut self.groups, &mut self.selection) {
-                (Some(groups), _) if long && groups.suits(&rows) => groups.run(gpu, items, rows),
-                (_, Some(selection)) if long => {
-                    let selected = request::rows(selection.run(gpu, items, rows)?, Rows::packed(self.k));
-                    self.sorter.sort(gpu, Ends::in_place(keys.to), Ends::in_place(values.to), selected)
+            match (&mut self.sifting, &mut self.groups, &mut self.selection) {
+                (Some(sifting), _, _) if long && sifting.suits(&rows) => {
+                    sifting.run(gpu, items, rows)
+                }
+                (_, Some(groups), _) if long && groups.suits(&rows) => groups.run(gpu, items, rows),
+                (_, _, Some(selection)) if long => {
+                    let selected =
+                        request::rows(selection.run(gpu, items, rows)?, Rows::packed(self.k));
+                    self.sorter.sort(
+                        gpu,
+                        Ends::in_place(keys.to),
+                        Ends::in_place(values.to),
+                        selected,
+                    )
                 }
                 _ => self.sorter.sort(gpu, keys, values, Spans { keep: self.k as u32, ..rows }),
             }
@@ -70,16 +109,26 @@ impl<K: Key, P: Payload> Engine<Cuda, TopK<K, P>> for Selector {
     }
 
     fn scratch_bytes(&self) -> usize {
-        self.sorter.bytes() + self.groups.as_ref().map_or(0, ByGroups::bytes) + self.selection.as_ref().map_or(0, BySelection::bytes)
+        self.sorter.bytes()
+            + self.sifting.as_ref().map_or(0, BySifting::bytes)
+            + self.groups.as_ref().map_or(0, ByGroups::bytes)
+            + self.selection.as_ref().map_or(0, BySelection::bytes)
     }
 
     fn soil(&mut self, _: &Cuda) -> Result<()> {
+        self.sifting.iter_mut().try_for_each(BySifting::fill_with_junk)?;
         self.groups.iter_mut().try_for_each(ByGroups::fill_with_junk)?;
         self.selection.iter_mut().try_for_each(BySelection::fill_with_junk)?;
         self.sorter.fill_with_junk()
     }
 
-    fn run(&mut self, gpu: &Cuda, _: &TopK<K, P>, len: Length<Cuda>, args: TopKArgs<Cuda, K, P::Value>) -> Result<()> {
+    fn run(
+        &mut self,
+        gpu: &Cuda,
+        _: &TopK<K, P>,
+        len: Length<Cuda>,
+        args: TopKArgs<Cuda, K, P::Value>,
+    ) -> Result<()> {
         let keys = Ends { from: args.keys.address(), to: args.top_keys.address() };
         let values = Ends {
             from: args.values.map_or(Ends::POSITIONS, |values| values.address()),
@@ -97,4 +146,8 @@ fn load_kernel(gpu: &Cuda, name: &str, format: Format) -> Result<Kernel> {
 
 fn blocks(count: usize) -> Launch {
     Launch { blocks: count as u32, threads: TOP_THREADS, ..Launch::default() }
+}
+
+fn threads(count: usize) -> Launch {
+    blocks(count.div_ceil(TOP_THREADS as usize))
 }

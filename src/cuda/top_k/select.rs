@@ -30,7 +30,8 @@ const THRESHOLDS_AT: usize = STANDINGS_AT + ENOUGH_BLOCKS * size_of::<Standing>(
 
 impl BySelection {
     pub fn new(gpu: &Cuda, format: Format, k: usize, most_rows: usize) -> Result<Self> {
-        let mut tallies = Memory::scratch(gpu, most_rows.min(ENOUGH_BLOCKS / 2) * size_of::<Tally>())?;
+        let mut tallies =
+            Memory::scratch(gpu, most_rows.min(ENOUGH_BLOCKS / 2) * size_of::<Tally>())?;
         tallies.set(0..tallies.bytes(), 0)?;
         Ok(Self {
             k,
@@ -77,7 +78,11 @@ impl BySelection {
         // SAFETY: the caller's promise. Only rows of several chunks, which are few, use tallies and standings.
         unsafe {
             for digit in (0..digits).rev() {
-                let pass = SelectArgs { low_bit: digit * DIGIT_BITS, first_pass: (digit == digits - 1).into(), ..args };
+                let pass = SelectArgs {
+                    low_bit: digit * DIGIT_BITS,
+                    first_pass: (digit == digits - 1).into(),
+                    ..args
+                };
                 self.digit.launch(gpu, launch, &pass)?;
             }
             if chunks > 1 {
