@@ -75,7 +75,8 @@ struct Bucket {
     u64 low;
     u64 high;
     u32 place;
-    u32 only_moves; // they are all equal, or a leaf will sort them in OUTPUT
+    u16 only_moves; // they are all equal, or a leaf will sort them in OUTPUT
+    u16 even;       // its neighbours differ in size no more than those of uniform random keys would
 };
 
 // A monotone map from ordered bits to bins. The bits are clamped to `low..=high` and scaled down
@@ -161,8 +162,9 @@ struct PartitionArgs {
     u32 chunk_tiles;
     u32 landed_value_bytes; // 0 if the values do not pass through shared memory
     u32 seed;
-    u32 bin_items;   // the size of bin to aim for
-    u32 merge_items; // neighbouring bins join into leaves of up to this size
+    u32 bin_items;       // the size of bin to aim for
+    u32 tight_bin_items; // the same, for keys that are known to be even
+    u32 merge_items;     // neighbouring bins join into leaves of up to this size
 };
 
 struct LeafArgs {

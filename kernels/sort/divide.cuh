@@ -45,6 +45,13 @@ DEVICE bool bins_are_keys(const Split& split, u64 count) {
     return !__syncthreads_or((open_below || open_above) && count);
 }
 
+// Whether nearly every bin is within three standard deviations of its neighbour.
+DEVICE bool bins_are_even(const BinMap& map, u64 count) {
+    const f32 difference = i64(count - __shfl_xor_sync(ALL_LANES, count, 1));
+    const u32 calm = __syncthreads_count(count && difference * difference <= 18.0f * count);
+    return !map.cells && 10 * calm >= 9 * map.bins;
+}
+
 // The bin `threadIdx.x` has `count` items from `start` on in `place`, which belong from `target`
 // on.
 template <class K, bool STABLE>
@@ -55,6 +62,7 @@ DEVICE void divide(const PartitionArgs& args, const Split& split, u32 level, u32
     // A leaf must be at its own positions, which bins with room to spare are not.
     const bool displaced = split.action == GUESS;
     list_small_bins(args, target, count, displaced ? OUTPUT : place);
+    const bool even = STABLE && level == 0 && bins_are_even(split.map, count);
     if (count > args.lists.leaf_capacity) {
         const u64 low = bin == 0 ? parent.low : bin_low<K, STABLE>(args.items, split.map, bin);
         const u64 high = bin == split.map.bins - 1
@@ -62,7 +70,7 @@ DEVICE void divide(const PartitionArgs& args, const Split& split, u32 level, u32
                              : bin_low<K, STABLE>(args.items, split.map, bin + 1) - 1;
         if (low < high || place != OUTPUT)
             list_bucket(args.lists, level + 1,
-                        {start, target, count, low, high, place, low == high});
+                        {start, target, count, low, high, place, low == high, even});
     } else if (count && displaced) {
         list_bucket(args.lists, level + 1,
                     {start, target, count, parent.low, parent.high, place, true});

@@ -154,8 +154,11 @@ template <class K, bool STABLE> class Survey {
     DEVICE void choose_bins(u32 level) {
         find_room();
         const u32 levels = levels_needed();
+        // Any size of bin will do if another level follows. Leaves need a margin for uneven keys.
+        const u32 bin_items =
+            levels > 1 || split.bucket.even ? args.tight_bin_items : args.bin_items;
         const u32 even_bins =
-            ceilf(__powf(f32(split.bucket.count) / args.bin_items, 1.0f / levels) - 0.3f);
+            ceilf(__powf(f32(split.bucket.count) / bin_items, 1.0f / levels) - 0.3f);
         map.bins = min(max(even_bins, FEWEST_BINS), most_bins);
         if (level < SAMPLED_LEVELS) take_sample(FIRST_SAMPLE);
 

@@ -38,11 +38,13 @@ pub struct Grain {
     pub tile_items: u32,
     pub chunk_tiles: u32,
     pub bin_items: u32,
+    pub tight_bin_items: u32,
     pub merge_items: u32,
 }
 
 const SMALLEST_TILE: u32 = 1900;
 const SMALLEST_BIN: u32 = 512;
+const MOST_FOR_LARGE_LEAVES: usize = 1_100_000;
 
 fn by_path<T>(path: KernelPath, tuned: T, portable: T) -> T {
     match path {
@@ -94,13 +96,15 @@ impl Recipe {
         }
     }
 
-    /// The size of block for the leaves of a partition.
-    pub fn leaf_threads(&self) -> u32 {
-        self.by_path(512, 256)
+    /// The size of block for the leaves of a partition of `len` items. The largest blocks are a
+    /// little slower, but spare a short input the wait for a further level.
+    pub fn leaf_threads(&self, len: usize) -> u32 {
+        self.by_path(if len <= MOST_FOR_LARGE_LEAVES && !self.segmented { 1024 } else { 512 }, 256)
     }
 
+    /// The least that a leaf of a partition can hold.
     pub fn leaf_capacity(&self) -> u32 {
-        leaf_items(self.leaf_threads())
+        leaf_items(self.leaf_threads(usize::MAX))
     }
 
     /// The size of block for `rows` leaves of `length` items: full threads when there are enough
@@ -208,15 +212,22 @@ impl Recipe {
             .div_ceil(rounds)
             .max(SMALLEST_TILE)
             .next_multiple_of(self.partition_threads() - WARP);
+        let leaf_threads = self.leaf_threads(len);
+        let leaf_blocks = self.limits.multiprocessors * (1024 / leaf_threads).min(2);
+        let (leaf, leaf_share) =
+            (leaf_items(leaf_threads), len.div_ceil(leaf_blocks as usize).min(1 << 20) as u32);
         // Two bins make a leaf, so a bin of twice the size expected is still no more than one.
-        let full_bin = self.leaf_capacity() * 485 / 1000;
-        let leaf_share = len.div_ceil(2 * self.limits.multiprocessors as usize).min(1 << 20) as u32;
+        let bin_items = leaf_share.clamp(SMALLEST_BIN, leaf * 485 / 1000);
+        // Fewer bins mean longer runs, which matters only to a stable sort's shorter tiles.
+        let tight_bin_items =
+            if self.stable { leaf_share.clamp(SMALLEST_BIN, leaf * 93 / 100) } else { bin_items };
         Grain {
             tile_items,
             // Several chunks for each block even out their finishing times, but each has a start-up cost.
             chunk_tiles: (rounds / 5).clamp(rounds.min(4), 1024),
-            bin_items: leaf_share.clamp(SMALLEST_BIN, full_bin),
-            merge_items: leaf_share.clamp(SMALLEST_BIN, self.leaf_capacity()),
+            bin_items,
+            tight_bin_items,
+            merge_items: leaf_share.clamp(SMALLEST_BIN, leaf),
         }
     }
 }

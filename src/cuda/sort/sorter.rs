@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use super::layout::{FEWEST_GUESSED, Layout, Part};
-use super::recipe::{Method, Recipe, block_capacity};
+use super::recipe::{Method, Recipe, block_capacity, leaf_items};
 use super::request::{Ends, Format};
 use crate::cuda::abi::common::WARP;
 use crate::cuda::abi::sort::*;
@@ -97,24 +97,13 @@ impl Sorter {
                 Method::Deal => run.deal(),
                 Method::Partition => run
                     .partition()
-                    .and_then(|()| run.listed_leaves(LARGE_LEAVES, self.recipe.leaf_threads())),
+                    .and_then(|()| run.listed_leaves(LARGE_LEAVES, run.leaf_threads())),
             }
         }
     }
 
     fn address(&self, part: Part) -> u64 {
         self.scratch.address() + part.at as u64
-    }
-
-    fn lists(&self) -> Lists {
-        Lists {
-            progress: self.scratch.address(),
-            buckets: self.address(self.layout.buckets),
-            leaves: self.layout.leaves.map(|list| self.address(list)),
-            most_buckets: self.layout.buckets.len as u32,
-            most_leaves: self.layout.leaves.map(|list| list.len as u32),
-            leaf_capacity: self.recipe.leaf_capacity(),
-        }
     }
 }
 
@@ -127,6 +116,22 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    fn leaf_threads(&self) -> u32 {
+        self.sorter.recipe.leaf_threads(self.spans.len.most as usize)
+    }
+
+    fn lists(&self) -> Lists {
+        let Sorter { layout, scratch, .. } = self.sorter;
+        Lists {
+            progress: scratch.address(),
+            buckets: self.sorter.address(layout.buckets),
+            leaves: layout.leaves.map(|list| self.sorter.address(list)),
+            most_buckets: layout.buckets.len as u32,
+            most_leaves: layout.leaves.map(|list| list.len as u32),
+            leaf_capacity: leaf_items(self.leaf_threads()),
+        }
+    }
+
     fn leaf_args(&self) -> LeafArgs {
         let counter_vectors = self.sorter.recipe.counter_vectors();
         LeafArgs { items: self.items, spans: self.spans, counter_vectors, ..LeafArgs::default() }
@@ -152,19 +157,15 @@ impl Run<'_> {
         let segments = self.spans.segments as usize;
         let launch = Launch { overlapped: true, ..self.sorter.recipe.leaf_launch(WARP, segments) };
         let span_batch = (segments / launch.blocks as usize / 4).clamp(1, WARP as usize) as u32;
-        let by_warps = LeafArgs {
-            lists: self.sorter.lists(),
-            list: WARP_LEAVES,
-            span_batch,
-            ..self.leaf_args()
-        };
+        let by_warps =
+            LeafArgs { lists: self.lists(), list: WARP_LEAVES, span_batch, ..self.leaf_args() };
         // SAFETY: the caller's promise.
         unsafe {
             self.take_segments()?;
             self.sorter.leaves.launch(self.gpu, launch, &by_warps)?;
             self.listed_leaves(SMALL_LEAVES, SMALL_LEAF_THREADS)?;
             self.partition()?;
-            self.listed_leaves(LARGE_LEAVES, self.sorter.recipe.leaf_threads())
+            self.listed_leaves(LARGE_LEAVES, self.leaf_threads())
         }
     }
 
@@ -173,7 +174,7 @@ impl Run<'_> {
         let in_place = self.items.keys[INPUT as usize] == self.items.keys[OUTPUT as usize];
         let args = DealArgs {
             items: self.items,
-            lists: self.sorter.lists(),
+            lists: self.lists(),
             len: self.spans.len,
             seed: *seed,
             in_place: in_place.into(),
@@ -190,7 +191,7 @@ impl Run<'_> {
         let launch = self.sorter.recipe.segment_launch(self.spans.segments as usize);
         let args = SegmentArgs {
             items: self.items,
-            lists: self.sorter.lists(),
+            lists: self.lists(),
             spans: self.spans,
             fault: self.gpu.fault_address(),
         };
@@ -204,7 +205,7 @@ impl Run<'_> {
         let grain = recipe.grain(len);
         let args = PartitionArgs {
             items: self.items,
-            lists: self.sorter.lists(),
+            lists: self.lists(),
             len: self.spans.len,
             splits: self.sorter.address(layout.splits),
             split_of_tile: self.sorter.address(layout.split_of_tile),
@@ -223,6 +224,7 @@ impl Run<'_> {
             tile_items: grain.tile_items,
             chunk_tiles: grain.chunk_tiles,
             bin_items: grain.bin_items,
+            tight_bin_items: grain.tight_bin_items,
             merge_items: grain.merge_items,
         };
         let launch = Launch { overlapped: recipe.segmented, ..recipe.partition_launch(len) };
@@ -235,8 +237,7 @@ impl Run<'_> {
         let most = self.sorter.layout.leaves[list as usize].len;
         let launch = Launch { overlapped: true, ..self.sorter.recipe.leaf_launch(threads, most) };
         let clears_progress = (list == LARGE_LEAVES).into();
-        let args =
-            LeafArgs { lists: self.sorter.lists(), list, clears_progress, ..self.leaf_args() };
+        let args = LeafArgs { lists: self.lists(), list, clears_progress, ..self.leaf_args() };
         // SAFETY: the caller's promise.
         unsafe { self.sorter.leaves.launch(self.gpu, launch, &args) }
     }
