@@ -23,7 +23,7 @@ bundle() {
         examples) gather "$stage/examples" build --release "${gpu_features[@]}" --examples ;;
         gpu-table)
             build_peers "$stage/gpu"
-            gather "$stage/gpu" build --release --features cuda --bench table
+            gather "$stage/gpu" build --release "${gpu_features[@]}" --bench table
             ;;
         cpu-table) gather "$stage/cpu" build --release --bench table ;;
         *) echo "The parts are tests, examples, gpu-table and cpu-table." >&2 && exit 2 ;;

@@ -19,7 +19,7 @@ use shared::{Result, list, ours};
 fn checked_plan(bench: &mut Bench, case: &Case) -> Result<Contender<Target>> {
     bench.set_up(case)?;
     let expected = bench.expect(case, &mut bench.rig.reference(case)?)?;
-    let mut ours = ours::contender(&bench.rig, case)?;
+    let mut ours = ours::contender(bench, case)?;
     bench.check(case, &mut ours, expected)?;
     Ok(ours)
 }

@@ -1,10 +1,9 @@
-// Compaction, runs of equal keys, and map.
+// Compaction, and runs of equal keys.
 #include "route.cuh"
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_select.cuh>
-#include <cub/device/device_transform.cuh>
 #if CUB_VERSION >= 300500
 #include <cub/device/device_find.cuh>
 #endif
@@ -60,17 +59,6 @@ cudaError_t reduce_by_key(Call c) {
                                           cuda::std::plus<>{}, c.n, c.stream);
 }
 
-struct TwiceAndOne {
-    __host__ __device__ float operator()(float item) const { return item * 2 + 1; }
-};
-
-cudaError_t map(Call c) {
-    // The promise lets CUB use bulk copies.
-    return cub::DeviceTransform::Transform(
-        static_cast<float*>(c.input), static_cast<float*>(c.output), c.n,
-        cuda::proclaim_copyable_arguments(TwiceAndOne{}), c.stream);
-}
-
 const Routes routes{
     {"compact u8 flags8", "Select", compact<u8, 8>},
     {"compact u32 flags1", "Select", compact<u32, 1>},
@@ -86,7 +74,6 @@ const Routes routes{
     {"unique u32", "Select", unique},
     {"run-lengths u32", "RunLengthEncode", run_lengths},
     {"reduce-by-key u32", "ReduceByKey", reduce_by_key},
-    {"map f32", "Transform", map},
 };
 
 } // namespace

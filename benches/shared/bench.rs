@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use parprim::Backend;
+use parprim::{Backend, Glue as _};
 
 use super::Result;
 use super::buffers::Buffers;
-use super::case::{Case, Marks, Primitive, Timed, Yield};
+use super::case::{Case, Marks, Primitive, Step, Timed, Yield};
 use super::contender::{Contender, Scalars};
 use super::distribution::{Distribution, Recipe};
+use super::elementwise::scattered_indices;
 use super::rig::{Rig, Target};
 use super::types::Type;
 
@@ -56,6 +57,8 @@ impl Bench {
         let (values, output, second) = match case.primitive {
             Scan => (None, case.other.unwrap_or(case.item), None),
             Sort => (case.other, case.item, case.other),
+            Zip => (Some(case.item), case.item, None),
+            Glue(Step::Gather | Step::Scatter) => (Some(Type::U32), case.item, None),
             ReduceByKey => (Some(Type::U32), case.item, Some(Type::U32)),
             Compact if case.yields == Yield::Partition => (None, case.item, Some(case.item)),
             RunLengths => (None, case.item, Some(Type::U32)),
@@ -66,8 +69,13 @@ impl Bench {
             (TopK, _) => buffers.segments().max(1) * case.k,
             _ => n,
         };
+        let inputs = if matches!(case.primitive, Glue(Step::Fill | Step::Iota | Step::Random)) {
+            0
+        } else {
+            n
+        };
         for (block, item, shift, len) in [
-            (&mut buffers.input, Some(case.item), case.shifts[0], n),
+            (&mut buffers.input, Some(case.item), case.shifts[0], inputs),
             (&mut buffers.values, values, case.shifts[0], n),
             (&mut buffers.output, Some(output), case.shifts[1], outputs),
             (&mut buffers.second, second, case.shifts[1], outputs),
@@ -77,10 +85,15 @@ impl Bench {
         }
 
         let (distribution, run_length) = (case.distribution, case.run_length as u64);
-        let recipe = Recipe { seed: 1, distribution, run_length, ..uniform(case.item, n) };
+        let recipe = Recipe { seed: 1, distribution, run_length, ..uniform(case.item, inputs) };
         rig.generate(&mut buffers.input, &recipe)?;
-        if let Some(values) = values {
-            rig.generate(&mut buffers.values, &uniform(values, n))?;
+        match (values, case.primitive) {
+            (None, _) => {}
+            (_, Glue(_)) if distribution == Distribution::Sorted => {
+                backend.iota(0u32, &mut buffers.values.view_mut())?
+            }
+            (_, Glue(_)) => backend.write(&scattered_indices(n), &mut buffers.values.view_mut())?,
+            (Some(values), _) => rig.generate(&mut buffers.values, &uniform(values, n))?,
         }
         let Marks::Flags(width) = case.marks else { return buffers.flags.resize(backend, 0..0) };
         buffers.flags.resize(backend, 0..(n * width).div_ceil(8))?;

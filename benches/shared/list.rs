@@ -6,6 +6,7 @@ use super::case::Case;
 const LARGE: &[usize] = &[1 << 28];
 const MIDDLE: &[usize] = &[1 << 26];
 const POWERS: &[usize] = &[1 << 10, 1 << 13, 1 << 16, 1 << 20, 1 << 24, 1 << 28];
+const SPREAD: &[usize] = &[20_011, 1_000_003, 40_000_003];
 const ODD: &[usize] = &[1, 37, 1_001, 4_999, 20_011, 100_003, 300_007, 3_000_017, 40_000_003];
 
 /// Names, and the lengths to run each at. A name stands for every choice within its braces.
@@ -17,13 +18,17 @@ const GPU: &[(&str, &[usize])] = &[
     ),
     ("{sort/u32,sort/u64+u32,segsort/u32-short,topk/f32-k50}-first-run", &[1 << 20]),
     ("{scan/u32,reduce/u32,compact/u32-flags8-50,sort/u32-uniform}-host", &[1 << 10]),
+    ("scan/u32-cudarc-host", &[1 << 10]),
     //
     ("{scan/u32,compact/u32-flags8-50,reduce/u32}", POWERS),
     ("{scan/u32,compact/u32-flags8-50}", ODD),
     ("scan/{u8,u16,u64,f32,f64,f32-max,u8-to-u32}", LARGE),
     ("scan/u32-{backward,exclusive,in-place,shifted,skewed,rows-3,rows-1000,custom-op}", LARGE),
     ("segscan/{u32-flags32,u32-flags8,u32-flags1,f32-flags8-backward}", LARGE),
-    ("segscan/u32-{flags8-tiny,offsets-short}", &[20_011, 3_000_017]),
+    (
+        "{segscan/u32-flags8-tiny,segscan/u32-offsets-short,segreduce/u32-offsets-short}",
+        &[20_011, 3_000_017],
+    ),
     ("{segscan,segreduce}/u32-offsets-{tiny,short,4096,8388608,powerlaw}", MIDDLE),
     ("{segscan,segreduce}/u32-offsets-{tiny,8388608,powerlaw}-vs-composed", MIDDLE),
     (
@@ -33,7 +38,14 @@ const GPU: &[(&str, &[usize])] = &[
     ("compact/{u64-flags8-99,u8-flags8-50,u32-flags8-50-skewed}", LARGE),
     ("compact/u32-{flags8-50-indices,predicate-0-find}", LARGE),
     ("compact/u32-flags8-50-partition", &[40_000_003]),
-    ("{reduce/f32,reduce/f32-argmax,map/f32}", LARGE),
+    ("{reduce/f32,reduce/f32-argmax,map/f32,zip/f32}", LARGE),
+    ("{fill/u8,fill/u32,iota/u32,copy/u32,copy/u8-skewed,random/u32,gather/u32-sorted}", SPREAD),
+    ("{gather,scatter}/{u8,u32,u64}", SPREAD),
+    (
+        "{map/f32,zip/f32,reduce/f32-argmax,compact/u32-predicate-50,compact/u32-predicate-0-find}",
+        SPREAD,
+    ),
+    ("{unique,run-lengths,reduce-by-key}/u32-runs10", SPREAD),
     ("{unique,run-lengths,reduce-by-key}/u32-{runs1,runs10,runs1000}", MIDDLE),
     //
     ("sort/{u32,u32+u32,u64}-uniform", POWERS),
@@ -52,6 +64,10 @@ const GPU: &[(&str, &[usize])] = &[
         "{sort/u32+u32-zipf,sort/u64-narrow,sort/u32-few,argsort/f32-normal}",
         &[4_999, 100_003, 3_000_017],
     ),
+    (
+        "sort/{f16-normal,u32-descending,f32-normal-descending,u32-bits8,u32-bits20,u32+u32-bits12}",
+        SPREAD,
+    ),
     ("segsort/{u32,u32+u32}-{tiny,short,4096,131072,8388608,powerlaw}", MIDDLE),
     ("segsort/u32-{short,131072,8388608,powerlaw}-vs-composed", MIDDLE),
     ("segsort/u32-{33,1500,20011}", &[3_000_017]),
@@ -59,6 +75,7 @@ const GPU: &[(&str, &[usize])] = &[
     ("topk/f32-normal-k50", &[50_257, 3_000_017]),
     //
     ("{scan/u32,compact/u32-flags8-50,sort/u32-uniform}-one-off", &[1_001, 3_000_017, 1 << 26]),
+    ("{scan/u32,compact/u32-flags8-50,sort/u32-uniform}-cudarc", &[1_001, 3_000_017]),
     (
         "{scan/u32,segscan/u32-flags8,compact/u32-flags8-50,reduce/u32}-portable",
         &[100_003, 1 << 28],
@@ -78,6 +95,7 @@ const CPU: &[(&str, &[usize])] = &[
     ),
     ("cpu-compact/u32-{flags8-50-partition,flags8-50-indices,predicate-0-find}", &[20_000_003]),
     ("cpu-{reduce/u32,reduce/f32,reduce/f32-argmax,map/f32}", &[1 << 14, 20_000_003]),
+    ("cpu-{gather/u32,scatter/u32,fill/u32,copy/u32,zip/f32}", &[20_000_003]),
     ("cpu-{unique,run-lengths,reduce-by-key}/u32-runs10", &[20_000_003]),
     ("cpu-sort/u32-uniform", &[37, 1 << 10, 4_999, 1 << 16, 300_007, 3_000_017, 1 << 26]),
     ("cpu-sort/{u64-uniform,f32-normal,u32+u32-uniform,u32-zipf}", &[1_001, 100_003, 1 << 26]),

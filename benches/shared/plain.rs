@@ -10,7 +10,7 @@ use super::buffers::Buffers;
 use super::case::{Case, Marks, Op, Primitive, Yield};
 use super::contender::{Contender, Scalars};
 use super::types::Number;
-use super::{Result, plain_sort};
+use super::{Result, elementwise, orders, plain_sort};
 
 type Job = fn(&Case, &mut Buffers<Cpu>) -> Scalars;
 
@@ -30,6 +30,8 @@ pub fn contender(case: &Case) -> Result<Contender<Cpu>> {
             with_type!(item, K in [u32, u64] => runs::<K>)
         }
         (Primitive::Map, _) => with_type!(item, _T in [f32] => map),
+        (Primitive::Zip | Primitive::Glue(_), _) => return elementwise::contender(case),
+        (Primitive::Sort, _) if !case.has_plain_order() => return orders::contender(case),
         (Primitive::Sort | Primitive::Argsort | Primitive::TopK, _) => {
             return plain_sort::contender(case);
         }

@@ -12,7 +12,8 @@ impl Type {
     pub const U32: Self = Self { name: "u32", bytes: 4 };
 
     pub fn parse(name: &str) -> Option<Self> {
-        let all = [("u8", 1), ("u16", 2), ("u32", 4), ("u64", 8), ("f32", 4), ("f64", 8)];
+        let all =
+            [("u8", 1), ("u16", 2), ("u32", 4), ("u64", 8), ("f16", 2), ("f32", 4), ("f64", 8)];
         all.into_iter().find(|known| known.0 == name).map(|(name, bytes)| Self { name, bytes })
     }
 
@@ -58,6 +59,20 @@ macro_rules! with_type {
                 $body
             })*
             other => return Err(format!("this benchmark is not built for {other}").into()),
+        }
+    };
+}
+
+/// As `with_type`, for the keys of a sort without values.
+macro_rules! with_key {
+    ($named:expr, $alias:ident => $body:expr) => {
+        match $named.name {
+            #[cfg(feature = "half")]
+            "f16" => {
+                type $alias = half::f16;
+                $body
+            }
+            _ => with_type!($named, $alias => $body),
         }
     };
 }

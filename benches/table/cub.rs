@@ -37,6 +37,7 @@ struct Call {
     n: c_int,
     segments: c_int,
     row_length: c_int,
+    /// Top-k's k, or how many low bits a sort compares.
     k: c_int,
     threshold: u32,
     in_place: bool,
@@ -166,6 +167,7 @@ impl Peers {
 fn call(gpu: &Cuda, case: &Case, b: &Buffers<Cuda>, workspace: &Workspace) -> Call {
     let (input, values) =
         if case.in_place { (&b.output, &b.second) } else { (&b.input, &b.values) };
+    let sorted_bits = case.bits.map_or(8 * case.item.bytes, |bits| bits as usize);
     Call {
         input: input.address(),
         values: values.address(),
@@ -180,7 +182,7 @@ fn call(gpu: &Cuda, case: &Case, b: &Buffers<Cuda>, workspace: &Workspace) -> Ca
         n: case.len() as c_int,
         segments: case.len().checked_div(case.row_length()).unwrap_or(b.segments()) as c_int,
         row_length: case.row_length() as c_int,
-        k: case.k as c_int,
+        k: if case.sorts() { sorted_bits } else { case.k } as c_int,
         threshold: case.threshold(),
         in_place: case.in_place,
     }

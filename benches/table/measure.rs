@@ -53,7 +53,7 @@ pub fn run_once(cases: &[Case]) -> Result {
 fn first_run(bench: &mut Bench, case: &Case) -> Result<Duration> {
     bench.rig.backend.wait()?;
     let start = Instant::now();
-    let mut ours = ours::contender(&bench.rig, case)?;
+    let mut ours = ours::contender(bench, case)?;
     bench.restore(case, &mut ours)?;
     ours.job.run(&mut bench.buffers, false)?;
     bench.rig.backend.wait()?;
@@ -92,7 +92,7 @@ impl Table {
         self.bench.set_up(case)?;
         let first_run = (case.timed == Timed::FirstRun).then(|| first_run(&mut self.bench, case));
         let (expected, peers) = self.checked_peers(case, self.time_peers && first_run.is_none())?;
-        let ours = ours::contender(&self.bench.rig, case)
+        let ours = ours::contender(&self.bench, case)
             .and_then(|mut ours| self.bench.check(case, &mut ours, expected).map(|()| ours));
         if let Some(time) = first_run {
             return Ok(Row { ours: ours.and(time).map(microseconds), peer: None, copy: None });

@@ -14,13 +14,25 @@ pub enum Primitive {
     RunLengths,
     ReduceByKey,
     Map,
+    Zip,
+    Glue(Step),
     Sort,
     Argsort,
     TopK,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    Fill,
+    Iota,
+    Copy,
+    Gather,
+    Scatter,
+    Random,
+}
+
 /// Each primitive's name, and that of its segmented form.
-const PRIMITIVES: [(Primitive, &str, Option<&str>); 10] = [
+const PRIMITIVES: [(Primitive, &str, Option<&str>); 17] = [
     (Primitive::Scan, "scan", Some("segscan")),
     (Primitive::Reduce, "reduce", Some("segreduce")),
     (Primitive::Compact, "compact", None),
@@ -28,6 +40,13 @@ const PRIMITIVES: [(Primitive, &str, Option<&str>); 10] = [
     (Primitive::RunLengths, "run-lengths", None),
     (Primitive::ReduceByKey, "reduce-by-key", None),
     (Primitive::Map, "map", None),
+    (Primitive::Zip, "zip", None),
+    (Primitive::Glue(Step::Fill), "fill", None),
+    (Primitive::Glue(Step::Iota), "iota", None),
+    (Primitive::Glue(Step::Copy), "copy", None),
+    (Primitive::Glue(Step::Gather), "gather", None),
+    (Primitive::Glue(Step::Scatter), "scatter", None),
+    (Primitive::Glue(Step::Random), "random", None),
     (Primitive::Sort, "sort", Some("segsort")),
     (Primitive::Argsort, "argsort", Some("segargsort")),
     (Primitive::TopK, "topk", None),
@@ -96,10 +115,15 @@ pub struct Case {
     pub yields: Yield,
     pub backward: bool,
     pub exclusive: bool,
+    pub descending: bool,
+    /// How many of its low bits a sort compares, if not all.
+    pub bits: Option<u32>,
     pub in_place: bool,
     /// By how many items the inputs and the outputs are off their alignment.
     pub shifts: [usize; 2],
     pub portable: bool,
+    /// Whether each run borrows its buffers from cudarc.
+    pub cudarc: bool,
     /// Whether the peer may be an algorithm composed of CUB calls and other kernels.
     pub composed_peer: bool,
     pub timed: Timed,
@@ -125,6 +149,11 @@ impl Case {
 
     pub fn sorts(&self) -> bool {
         matches!(self.primitive, Primitive::Sort | Primitive::Argsort)
+    }
+
+    /// False for a sort that descends, has a range of bits or has `f16` keys.
+    pub fn has_plain_order(&self) -> bool {
+        !self.descending && self.bits.is_none() && self.item.name != "f16"
     }
 
     /// The predicate keeps the items below this. At zero, a compiler would see that it need read none.
@@ -156,6 +185,8 @@ impl Case {
             (self.yields == Yield::First, " find"),
             (self.backward, " backward"),
             (self.exclusive, " exclusive"),
+            (self.descending, " descending"),
+            (self.bits.is_some(), " bits"),
         ];
         job.extend(options.iter().filter(|option| option.0).map(|option| option.1));
         job

@@ -1,6 +1,6 @@
 //! Reads a case from its name.
 
-use super::{Case, Marks, Op, PRIMITIVES, Primitive, Timed, Yield};
+use super::{Case, Marks, Op, PRIMITIVES, Primitive, Step, Timed, Yield};
 use crate::shared::Result;
 use crate::shared::distribution::{Distribution, Lengths};
 use crate::shared::types::Type;
@@ -37,9 +37,12 @@ impl Case {
             yields: Yield::Kept,
             backward: false,
             exclusive: false,
+            descending: false,
+            bits: None,
             in_place: false,
             shifts: [0, 0],
             portable: false,
+            cudarc: false,
             composed_peer: false,
             timed: Timed::Run,
         };
@@ -74,10 +77,12 @@ impl Case {
             "find" => self.yields = Yield::First,
             "backward" => self.backward = true,
             "exclusive" => self.exclusive = true,
+            "descending" => self.descending = true,
             "in-place" => self.in_place = true,
             "shifted" => self.shifts = [1, 1],
             "skewed" => self.shifts = [1, 2],
             "portable" => self.portable = true,
+            "cudarc" => self.cudarc = true,
             "vs-composed" => self.composed_peer = true,
             "one-off" => self.timed = Timed::OneOff,
             "host" => self.timed = Timed::Host,
@@ -90,6 +95,7 @@ impl Case {
             "short" => self.lengths = Lengths::UpTo(512),
             "powerlaw" => self.lengths = Lengths::PowerLaw,
             _ if option.starts_with("to-") => self.other = Some(Type::parse(&option[3..])?),
+            _ if option.starts_with("bits") => self.bits = Some(after("bits")?.try_into().ok()?),
             _ if option.starts_with('k') => self.k = after("k")?,
             _ if option.starts_with("runs") => {
                 (self.distribution, self.run_length) = (Distribution::Runs, after("runs")?);
@@ -149,11 +155,23 @@ impl Case {
             && (self.op, self.in_place) == (Op::Add, self.sorts())
             && self.marks != Marks::Predicate
             && self.yields == Yield::Kept;
+        let order_fits = is(&[Sort])
+            && !self.is_segmented()
+            && self.timed != Timed::OneOff
+            && self.in_place == self.on_cpu
+            && self.other.is_none_or(|value| value == Type::U32);
+        let has_indices = is(&[Glue(Step::Gather), Glue(Step::Scatter)]);
         let longest = if self.marks == Marks::Rows { self.row_length() } else { self.n };
         let rules = [
             (marks_fit, "it does not take flags, segments or a predicate in this form"),
             (yield_fits, "`partition` and `indices` go with flags, and `find` with a predicate"),
             (!is(&[Argsort, TopK]) || self.other == Some(Type::U32), "its indices are u32"),
+            (!is(&[Glue(Step::Iota)]) || self.item == Type::U32, "it counts in u32"),
+            (!has_indices || self.n <= 1 << 31, "n is too large for its indices"),
+            (
+                self.has_plain_order() || order_fits,
+                "`descending`, `bits` and `f16` go only with a whole sort, of keys or with u32 values",
+            ),
             (op_fits, "it does not take this operator"),
             (self.other.is_none() || is(&[Scan, Sort, Argsort, TopK]), "it takes one type"),
             (

@@ -5,7 +5,7 @@ mod draw;
 use std::time::{Duration, Instant};
 
 use parprim::op::{Closure, Operator};
-use parprim::{Cpu, Input, Item, Output, Unary, View, ViewMut};
+use parprim::{Binary, Cpu, Input, Item, Output, Unary, View, ViewMut};
 use rayon::prelude::*;
 
 use super::Result;
@@ -38,6 +38,10 @@ pub fn below(threshold: u32) -> impl Unary<Cpu, u32, bool> {
 
 pub fn twice_and_one() -> impl Unary<Cpu, f32, f32> {
     super::plain::twice_and_one
+}
+
+pub fn sum_of_two() -> impl Binary<Cpu, f32, f32, f32> {
+    |left, right| left + right
 }
 
 pub struct Rig {

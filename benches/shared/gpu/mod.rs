@@ -1,18 +1,22 @@
 //! What the benchmarks do around a run on a GPU. The work is in tools.cu.
 
+#[cfg(feature = "cudarc")]
+mod lending;
 mod tools;
 
 use std::time::Duration;
 
 use parprim::cuda::Snippet;
 use parprim::op::Operator;
-use parprim::{Backend, Cpu, Cuda, Input, Item, Unary, View, ViewMut};
+use parprim::{Backend, Binary, Cpu, Cuda, Input, Item, Unary, View, ViewMut};
 
 use super::Result;
 use super::buffers::{Block, Buffers};
 use super::case::Case;
 use super::contender::Contender;
 use super::distribution::Recipe;
+#[cfg(feature = "cudarc")]
+pub use lending::through_cudarc;
 pub use tools::{Tools, check, load};
 
 pub type Target = Cuda;
@@ -56,6 +60,11 @@ pub fn below(threshold: u32) -> impl Unary<Cuda, u32, bool> {
 pub fn twice_and_one() -> impl Unary<Cuda, f32, f32> {
     // SAFETY: the snippet touches no memory.
     unsafe { Snippet::unary("return item * 2 + 1;") }
+}
+
+pub fn sum_of_two() -> impl Binary<Cuda, f32, f32, f32> {
+    // SAFETY: the snippet touches no memory.
+    unsafe { Snippet::binary("return left + right;") }
 }
 
 pub struct Rig {

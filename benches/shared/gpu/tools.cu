@@ -1,6 +1,7 @@
 // What the benchmarks do on the device around a run: make inputs, compare outputs, and time.
 // Each exported function returns a `cudaError_t`.
 #include <cstdint>
+#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
 using u32 = uint32_t;
@@ -116,6 +117,8 @@ EXPORT generate(cudaStream_t stream, void* items, const Recipe* from) {
         const u64 random = mix(i ^ recipe.seed << 40);
         if (recipe.is_float) {
             const double item = draw_float(recipe, i, random);
+            // Adding zero turns -0 into +0. CUB takes the two as equal keys, and parprim does not.
+            if (recipe.bits == 16) static_cast<__half*>(items)[i] = float(__half(item)) + 0.0f;
             if (recipe.bits == 32) static_cast<float*>(items)[i] = item;
             if (recipe.bits == 64) static_cast<double*>(items)[i] = item;
             return;

@@ -1,4 +1,4 @@
-//! The functions of tools.cu, and the loading of the libraries that `./dev peers` builds.
+//! The functions of tools.cu, and the loading of the libraries that `./dev bench` builds.
 
 use std::ffi::{c_int, c_void};
 use std::path::Path;

@@ -15,6 +15,7 @@ macro_rules! planned {
     }};
 }
 
+mod elementwise;
 mod select;
 mod sort;
 
@@ -23,6 +24,7 @@ use parprim::prelude::*;
 use parprim::{Flags, Item, Offsets, Rows, Segments, Spans, View};
 
 use super::Result;
+use super::bench::Bench;
 use super::buffers::{Block, Buffers};
 use super::case::{Case, Marks, Op, Primitive, Timed, Yield};
 use super::contender::Contender;
@@ -33,8 +35,19 @@ const NAME: &str = "parprim";
 
 type Ours = Result<Contender<Target>>;
 
-/// Makes the plan for `case`.
-pub fn contender(rig: &Rig, case: &Case) -> Ours {
+/// Makes the plan for `case`, which must have been set up.
+pub fn contender(bench: &Bench, case: &Case) -> Ours {
+    let ours = planned(&bench.rig, case)?;
+    match case.cudarc {
+        false => Ok(ours),
+        #[cfg(feature = "cudarc")]
+        true => rig::through_cudarc(&bench.rig.backend, &bench.buffers, ours),
+        #[cfg(not(feature = "cudarc"))]
+        true => Err("this benchmark needs the `cudarc` feature".into()),
+    }
+}
+
+fn planned(rig: &Rig, case: &Case) -> Ours {
     let (backend, item, n) = (&rig.backend_for(case)?, case.item, case.len());
     if case.timed == Timed::OneOff {
         return one_off(rig.backend_for(case)?, case);
@@ -68,8 +81,12 @@ pub fn contender(rig: &Rig, case: &Case) -> Ours {
         (Primitive::Unique | Primitive::RunLengths | Primitive::ReduceByKey, ..) => {
             with_type!(item, K in [u32, u64] => select::runs::<K>(backend, case))
         }
-        (Primitive::Map, ..) => with_type!(item, _T in [f32] => map(backend, n)),
-        (Primitive::Sort, _, None) => with_type!(item, K => sort::sort::<K>(backend, case)),
+        (Primitive::Map, ..) => with_type!(item, _T in [f32] => elementwise::map(backend, n)),
+        (Primitive::Zip, ..) => with_type!(item, _T in [f32] => elementwise::zip(backend, n)),
+        (Primitive::Glue(step), ..) => {
+            with_type!(item, T in [u8, u32, u64] => elementwise::glue::<T>(rig.backend_for(case)?, step))
+        }
+        (Primitive::Sort, _, None) => with_key!(item, K => sort::sort::<K>(backend, case)),
         (Primitive::Sort, _, Some(value)) => {
             with_pair!(item, value, K, V => sort::sort_pairs::<K, V>(backend, case))
         }
@@ -172,11 +189,6 @@ fn arg_max<K: Number>(backend: &Target, n: usize) -> Ours {
         let found = plan.run(&b.input.view::<K>())?;
         Ok(if collect { [found.index.get()?, found.item.get()?.bits()] } else { [0, 0] })
     }))
-}
-
-fn map(backend: &Target, n: usize) -> Ours {
-    let mut plan = Plan::new(backend, Config::map(rig::twice_and_one()), n)?;
-    Ok(Contender::simple(NAME, move |b| Ok(plan.run(&b.input.view(), &mut b.output.view_mut())?)))
 }
 
 fn one_off(backend: Target, case: &Case) -> Ours {

@@ -1,6 +1,7 @@
 //! The sorts and top-k.
 
 use parprim::prelude::*;
+use parprim::primitive::Sort;
 use parprim::{Item, Key, Rows};
 
 use super::{Marked, NAME, Ours};
@@ -8,11 +9,18 @@ use crate::shared::case::Case;
 use crate::shared::contender::Contender;
 use crate::shared::rig::Target;
 
+fn ordered<K, P>(case: &Case, mut config: Config<Sort<K, P>>) -> Config<Sort<K, P>> {
+    if let Some(bits) = case.bits {
+        config = config.bits(0..bits);
+    }
+    if case.descending { config.descending() } else { config }
+}
+
 pub fn sort<K: Key>(backend: &Target, case: &Case) -> Ours {
     planned!(
         backend,
         case,
-        Config::<parprim::primitive::Sort<K>>::sort(),
+        ordered(&case, Config::<Sort<K>>::sort()),
         |plan, b| match case.in_place {
             true => plan.run_in_place(&mut b.output.view_mut()),
             false => plan.run(&b.input.view(), &mut b.output.view_mut()),
@@ -32,7 +40,7 @@ pub fn sort_pairs<K: Key, V: Item>(backend: &Target, case: &Case) -> Ours {
     planned!(
         backend,
         case,
-        Config::sort_pairs(),
+        ordered(&case, Config::sort_pairs()),
         |plan, b| {
             let (mut keys, mut values) = (b.output.view_mut::<K>(), b.second.view_mut::<V>());
             match case.in_place {
