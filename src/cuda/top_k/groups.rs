@@ -3,6 +3,7 @@
 //! A row is cut into groups. Its first k items lie within the k groups whose least keys come first,
 //! since any other item has those k keys before it. So two small sorts find them, whatever the keys.
 
+use super::shortcut::Scratch;
 use super::{load_kernel, threads};
 use crate::cuda::abi::common::{Length, WARP};
 use crate::cuda::abi::sort::{Items, Spans};
@@ -19,11 +20,6 @@ pub struct ByGroups {
     k: usize,
     /// The most minima, or candidates, of all the rows together.
     room: usize,
-    bits: Memory,
-    positions: Memory,
-    chosen: Memory,
-    bit_sorter: Sorter,
-    group_sorter: Sorter,
     minima: Kernel,
     gather: Kernel,
     emit: Kernel,
@@ -48,7 +44,7 @@ impl ByGroups {
         k: usize,
         segmented: bool,
         capacity: usize,
-    ) -> Result<Option<Self>> {
+    ) -> Result<Option<(Self, Scratch)>> {
         let block = Sorter::block_capacity(gpu);
         // Scratch stays below one copy of the keys: each item of `room` takes two keys and two positions.
         let allowed = (capacity / 16).max(capacity.min(1 << 18)).min(u32::MAX as usize);
@@ -58,44 +54,24 @@ impl ByGroups {
             return Ok(None);
         }
         let most_chosen = if segmented { room / SMALLEST_GROUP } else { k };
-        Ok(Some(Self {
+        let bits = Memory::scratch(gpu, room * format.key_bytes)?;
+        let positions = Memory::scratch(gpu, room * 4)?;
+        let chosen = Memory::scratch(gpu, most_chosen * 4)?;
+        let bit_sorter =
+            Sorter::create(gpu, Format::unsigned(format.key_bytes, 4), segmented, room)?;
+        let group_sorter =
+            Sorter::create(gpu, Format::unsigned(4, 0), false, if k > block { k } else { 0 })?;
+        let method = Self {
             k,
             room,
-            bits: Memory::scratch(gpu, room * format.key_bytes)?,
-            positions: Memory::scratch(gpu, room * 4)?,
-            chosen: Memory::scratch(gpu, most_chosen * 4)?,
-            bit_sorter: Sorter::create(
-                gpu,
-                Format::unsigned(format.key_bytes, 4),
-                segmented,
-                room,
-            )?,
-            group_sorter: Sorter::create(
-                gpu,
-                Format::unsigned(4, 0),
-                false,
-                if k > block { k } else { 0 },
-            )?,
             minima: load_kernel(gpu, "find_minima", format)?,
             gather: load_kernel(gpu, "gather_candidates", format)?,
             emit: load_kernel(gpu, "emit_winners", format)?,
-        }))
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.bits.bytes()
-            + self.positions.bytes()
-            + self.chosen.bytes()
-            + self.bit_sorter.bytes()
-            + self.group_sorter.bytes()
-    }
-
-    pub fn fill_with_junk(&mut self) -> Result<()> {
-        for memory in [&mut self.bits, &mut self.positions, &mut self.chosen] {
-            memory.set(0..memory.bytes(), 0xa5)?;
-        }
-        self.bit_sorter.fill_with_junk()?;
-        self.group_sorter.fill_with_junk()
+        };
+        Ok(Some((
+            method,
+            Scratch { arrays: [bits, positions, chosen], sorters: [bit_sorter, group_sorter] },
+        )))
     }
 
     /// Whether the groups leave out at least half of each row, and fit the scratch.
@@ -107,17 +83,25 @@ impl ByGroups {
     }
 
     /// # Safety
-    /// As for `Selector::select`, on rows that this [`suits`](Self::suits).
-    pub unsafe fn run(&mut self, gpu: &Cuda, items: Items, rows: Spans) -> Result<()> {
+    /// As for `Shortcut::run`, with the scratch that `new` gave.
+    pub unsafe fn run(
+        &self,
+        gpu: &Cuda,
+        scratch: &mut Scratch,
+        items: Items,
+        rows: Spans,
+    ) -> Result<()> {
+        let Scratch { arrays: [bits, positions, chosen], sorters: [bit_sorter, group_sorter] } =
+            scratch;
         let (k, row_count, length) = (self.k, rows.segments as usize, rows.row_length as usize);
         let shift = group_shift(length, k);
         let (groups, candidates) = (length.div_ceil(1 << shift), k << shift);
         let args = GroupArgs {
             items,
             rows,
-            bits: self.bits.address(),
-            chosen: self.chosen.address(),
-            winners: self.positions.address(),
+            bits: bits.address(),
+            chosen: chosen.address(),
+            winners: positions.address(),
             winners_pitch: candidates as u32,
             groups: groups as u32,
             group_shift: shift,
@@ -142,10 +126,10 @@ impl ByGroups {
         // SAFETY: `suits` found room for these rows, and k fits a block unless there is one row.
         unsafe {
             self.minima.launch(gpu, minima_launch(&args), &args)?;
-            self.bit_sorter.sort(gpu, bits, positions, rows_of(groups, groups))?;
-            self.group_sorter.sort(gpu, chosen, Ends::default(), first_k)?;
+            bit_sorter.sort(gpu, bits, positions, rows_of(groups, groups))?;
+            group_sorter.sort(gpu, chosen, Ends::default(), first_k)?;
             self.gather.launch(gpu, following(candidates), &args)?;
-            self.bit_sorter.sort(gpu, bits, positions, rows_of(candidates, candidates))?;
+            bit_sorter.sort(gpu, bits, positions, rows_of(candidates, candidates))?;
             self.emit.launch(gpu, following(k), &args)
         }
     }

@@ -2,11 +2,11 @@
 
 mod groups;
 mod select;
+mod shortcut;
 mod sift;
 
-use groups::ByGroups;
 use select::BySelection;
-use sift::BySifting;
+use shortcut::Shortcut;
 
 use super::abi::sort::Spans;
 use super::abi::top_k::TOP_THREADS;
@@ -24,8 +24,7 @@ pub struct Selector {
     k: usize,
     /// Sorts short rows, or what selection leaves of long ones.
     sorter: Sorter,
-    sifting: Option<BySifting>,
-    groups: Option<ByGroups>,
+    shortcut: Option<Shortcut>,
     selection: Option<BySelection>,
 }
 
@@ -47,27 +46,18 @@ impl Selector {
             k
         };
         // Sorting all the rows' outputs takes the whole allowance of scratch.
-        let room_for_groups = long_rows && selected < capacity;
-        let sifts = room_for_groups && !segmented && format.key_bytes <= 4;
+        let shortcut = match long_rows && selected < capacity {
+            true => Shortcut::new(gpu, format, k, segmented, capacity)?,
+            false => None,
+        };
+        let most_rows = if segmented { capacity / block + 1 } else { 1 };
         Ok(Self {
             format,
             k,
             sorter: Sorter::create(gpu, format, segmented && selected > 0, selected)?,
-            sifting: if sifts { BySifting::new(gpu, format, k, capacity)? } else { None },
-            groups: if room_for_groups && !sifts {
-                ByGroups::new(gpu, format, k, segmented, capacity)?
-            } else {
-                None
-            },
+            shortcut,
             selection: long_rows
-                .then(|| {
-                    BySelection::new(
-                        gpu,
-                        format,
-                        k,
-                        if segmented { capacity / block + 1 } else { 1 },
-                    )
-                })
+                .then(|| BySelection::new(gpu, format, k, most_rows))
                 .transpose()?,
         })
     }
@@ -82,12 +72,11 @@ impl Selector {
         let long = rows.row_length as usize > Sorter::block_capacity(gpu);
         // SAFETY: the caller's promise.
         unsafe {
-            match (&mut self.sifting, &mut self.groups, &mut self.selection) {
-                (Some(sifting), _, _) if long && sifting.suits(&rows) => {
-                    sifting.run(gpu, items, rows)
+            match (&mut self.shortcut, &mut self.selection) {
+                (Some(shortcut), _) if long && shortcut.suits(&rows) => {
+                    shortcut.run(gpu, items, rows)
                 }
-                (_, Some(groups), _) if long && groups.suits(&rows) => groups.run(gpu, items, rows),
-                (_, _, Some(selection)) if long => {
+                (_, Some(selection)) if long => {
                     let selected =
                         request::rows(selection.run(gpu, items, rows)?, Rows::packed(self.k));
                     self.sorter.sort(
@@ -110,14 +99,12 @@ impl<K: Key, P: Payload> Engine<Cuda, TopK<K, P>> for Selector {
 
     fn scratch_bytes(&self) -> usize {
         self.sorter.bytes()
-            + self.sifting.as_ref().map_or(0, BySifting::bytes)
-            + self.groups.as_ref().map_or(0, ByGroups::bytes)
+            + self.shortcut.as_ref().map_or(0, Shortcut::bytes)
             + self.selection.as_ref().map_or(0, BySelection::bytes)
     }
 
     fn soil(&mut self, _: &Cuda) -> Result<()> {
-        self.sifting.iter_mut().try_for_each(BySifting::fill_with_junk)?;
-        self.groups.iter_mut().try_for_each(ByGroups::fill_with_junk)?;
+        self.shortcut.iter_mut().try_for_each(Shortcut::fill_with_junk)?;
         self.selection.iter_mut().try_for_each(BySelection::fill_with_junk)?;
         self.sorter.fill_with_junk()
     }

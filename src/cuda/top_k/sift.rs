@@ -1,9 +1,10 @@
 //! Top-k of one sequence of keys of up to 32 bits, for a small k.
 //!
-//! It chooses groups as [`ByGroups`](super::ByGroups) does, but far larger ones, and sorts only
+//! It chooses groups as [`ByGroups`](super::groups::ByGroups) does, but far larger ones, and sorts only
 //! those of their items that do not come after the kth group's least key: usually just over k.
 
 use super::groups::{SMALLEST_GROUP, minima_launch};
+use super::shortcut::Scratch;
 use super::{load_kernel, threads};
 use crate::cuda::abi::common::{Length, WARP};
 use crate::cuda::abi::sort::{Items, Spans};
@@ -19,13 +20,6 @@ const ENOUGH_GROUPS: usize = 1 << 14;
 
 pub struct BySifting {
     shape: Shape,
-    /// The minima, then the same sorted.
-    minima: Memory,
-    chosen: Memory,
-    /// The length of the list, then the list.
-    list: Memory,
-    minima_sorter: Sorter,
-    list_sorter: Sorter,
     find: Kernel,
     sift: Kernel,
     emit: Kernel,
@@ -60,46 +54,36 @@ impl Shape {
 
 impl BySifting {
     /// `None` if k is too large for any length within the capacity.
-    pub fn new(gpu: &Cuda, format: Format, k: usize, capacity: usize) -> Result<Option<Self>> {
+    pub fn new(
+        gpu: &Cuda,
+        format: Format,
+        k: usize,
+        capacity: usize,
+    ) -> Result<Option<(Self, Scratch)>> {
         let (shape, capacity) =
             (Shape { k, key_bytes: format.key_bytes }, capacity.min(u32::MAX as usize));
         if !shape.suits(capacity) {
             return Ok(None);
         }
         let (groups, listed) = (shape.most_groups(capacity), k * shape.group(capacity));
-        Ok(Some(Self {
+        // The minima, then the same sorted.
+        let minima = Memory::scratch(gpu, 2 * groups * format.key_bytes)?;
+        let chosen = Memory::scratch(gpu, 4 * groups)?;
+        // The length of the list, then the list.
+        let list = Memory::scratch(gpu, 8 * (1 + listed))?;
+        let minima_sorter =
+            Sorter::create(gpu, Format::unsigned(format.key_bytes, 4), false, groups)?;
+        let list_sorter = Sorter::create(gpu, Format::unsigned(8, 0), false, listed)?;
+        let method = Self {
             shape,
-            minima: Memory::scratch(gpu, 2 * groups * format.key_bytes)?,
-            chosen: Memory::scratch(gpu, 4 * groups)?,
-            list: Memory::scratch(gpu, 8 * (1 + listed))?,
-            minima_sorter: Sorter::create(
-                gpu,
-                Format::unsigned(format.key_bytes, 4),
-                false,
-                groups,
-            )?,
-            list_sorter: Sorter::create(gpu, Format::unsigned(8, 0), false, listed)?,
             find: load_kernel(gpu, "find_minima", format)?,
             sift: load_kernel(gpu, "sift_candidates", format)?,
             emit: load_kernel(gpu, "emit_sifted", format)?,
-        }))
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.minima.bytes()
-            + self.chosen.bytes()
-            + self.list.bytes()
-            + self.minima_sorter.bytes()
-            + self.list_sorter.bytes()
-    }
-
-    pub fn fill_with_junk(&mut self) -> Result<()> {
-        [&mut self.minima, &mut self.chosen, &mut self.list]
-            .into_iter()
-            .try_for_each(|memory| memory.set(0..memory.bytes(), 0xa5))?;
-        [&mut self.minima_sorter, &mut self.list_sorter]
-            .into_iter()
-            .try_for_each(Sorter::fill_with_junk)
+        };
+        Ok(Some((
+            method,
+            Scratch { arrays: [minima, chosen, list], sorters: [minima_sorter, list_sorter] },
+        )))
     }
 
     pub fn suits(&self, row: &Spans) -> bool {
@@ -107,17 +91,25 @@ impl BySifting {
     }
 
     /// # Safety
-    /// As for `Selector::select`, on one row that this [`suits`](Self::suits).
-    pub unsafe fn run(&mut self, gpu: &Cuda, items: Items, row: Spans) -> Result<()> {
+    /// As for `Shortcut::run`, on one row, with the scratch that `new` gave.
+    pub unsafe fn run(
+        &self,
+        gpu: &Cuda,
+        scratch: &mut Scratch,
+        items: Items,
+        row: Spans,
+    ) -> Result<()> {
+        let Scratch { arrays: [minima, chosen, list], sorters: [minima_sorter, list_sorter] } =
+            scratch;
         let (Shape { k, key_bytes }, length) = (self.shape, row.row_length as usize);
         let group = self.shape.group(length);
         let count = length.div_ceil(group);
         let groups = GroupArgs {
             items,
             rows: row,
-            bits: self.minima.address(),
-            chosen: self.chosen.address(),
-            sifted: self.list.address(),
+            bits: minima.address(),
+            chosen: chosen.address(),
+            sifted: list.address(),
             groups: count as u32,
             group_shift: group.ilog2(),
             k: k as u32,
@@ -136,9 +128,9 @@ impl BySifting {
         // SAFETY: groups grow with the length, so the room made for the capacity is enough.
         unsafe {
             self.find.launch(gpu, minima_launch(&groups), &groups)?;
-            self.minima_sorter.sort(gpu, minima, numbers, whole(count, 0))?;
+            minima_sorter.sort(gpu, minima, numbers, whole(count, 0))?;
             self.sift.launch(gpu, following(strips * WARP as usize), &args)?;
-            self.list_sorter.sort(
+            list_sorter.sort(
                 gpu,
                 Ends::in_place(args.list),
                 Ends::default(),
