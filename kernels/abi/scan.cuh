@@ -20,6 +20,9 @@ constexpr u32 MOST_STAGED_BYTES = 64;
 constexpr u32 SHORTEST_ROWS = 1;
 constexpr u32 SHORT_ROWS = 4;
 
+// Every block of a short sum reads all of its offsets, so there must be few.
+constexpr u32 MOST_SHORT_OFFSETS = 2000;
+
 // The largest item that a user's operator may take.
 constexpr u32 MOST_OPERAND_BYTES = 512;
 

@@ -7,22 +7,50 @@ struct FindParams {
     ReduceArgs args;
 };
 
+constexpr u32 NO_MATCH = ~0u;
+
+// The position of the first match among this thread's share of `count` items.
+template <class T, class Predicate> DEVICE u32 first_match(const T* items, u32 count) {
+    constexpr u32 ITEMS = Pack<T>::ITEMS;
+    u32 match = NO_MATCH, head = 0, packs = 0;
+    const auto test = [&](u32 at, const T& item) {
+        match = min(match, Predicate{}(item) ? at : NO_MATCH);
+    };
+    if constexpr (Pack<T>::IS_VECTOR) {
+        // Items that straddle vectors are all read one by one.
+        if (u64(items) % sizeof(T) == 0) {
+            head = min(count, (0 - u32(u64(items))) % VECTOR_BYTES / u32(sizeof(T)));
+            packs = (count - head) / ITEMS;
+        }
+        const Vector* vectors = reinterpret_cast<const Vector*>(items + head);
+        in_batches<8>(
+            threadIdx.x, packs, blockDim.x, [&](u32 i) { return vectors[i]; },
+            [&](u32 i, const Vector& vector) {
+                const Pack<T> pack = Pack<T>::of(vector, false);
+#pragma unroll
+                for (u32 k = 0; k < ITEMS; k++) test(head + i * ITEMS + k, pack.items[k]);
+            });
+    }
+    const auto loose = [&](u32 i) { return i < head ? i : i + packs * ITEMS; };
+    in_batches<sizeof(T) <= 8    ? 8
+               : sizeof(T) <= 32 ? 2
+                                 : 1>(
+        threadIdx.x, count - packs * ITEMS, blockDim.x, [&](u32 i) { return items[loose(i)]; },
+        [&](u32 i, const T& item) { test(loose(i), item); });
+    return match;
+}
+
 // The grid sweeps the input from the front, and each warp stops once it is past a match.
 template <class T, class Predicate> DEVICE void find(const Pass& pass, const ReduceArgs& args) {
-    constexpr u32 IN_FLIGHT = sizeof(T) <= 8 ? 8 : sizeof(T) <= 32 ? 2 : 1;
     const T* items = reinterpret_cast<const T*>(pass.input);
     const u64 len = resolve(pass.len), size = pass.layout.per_thread * blockDim.x;
     u64* found = &pass.scratch.counters->found;
 
     for (u64 origin = blockIdx.x * size; origin < len; origin += gridDim.x * size) {
         const u64 least = ~load_relaxed(found);
-        u32 match = ~0u;
-        in_batches<IN_FLIGHT>(
-            threadIdx.x, u32(min(size, len - origin)), blockDim.x,
-            [&](u32 i) { return items[origin + i]; },
-            [&](u32 i, const T& item) { match = min(match, Predicate{}(item) ? i : ~0u); });
-        if (match != ~0u && origin + match < least) atomicMax(found, ~(origin + match));
-        if (__any_sync(ALL_LANES, match != ~0u || least < origin)) break;
+        const u32 match = first_match<T, Predicate>(items + origin, u32(min(size, len - origin)));
+        if (match != NO_MATCH && origin + match < least) atomicMax(found, ~(origin + match));
+        if (__any_sync(ALL_LANES, match != NO_MATCH || least < origin)) break;
     }
 
     __syncthreads();
@@ -36,7 +64,7 @@ template <class T, class Predicate> DEVICE void find(const Pass& pass, const Red
 }
 
 #define FIND_KERNEL(name, T, Predicate)                                                            \
-    extern "C" __global__ void __launch_bounds__(MOST_THREADS)                                     \
+    extern "C" __global__ void __launch_bounds__(MOST_THREADS, 4)                                  \
         name(const __grid_constant__ FindParams params) {                                          \
         find<T, Predicate>(params.pass, params.args);                                              \
     }

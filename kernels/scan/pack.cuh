@@ -2,14 +2,9 @@
 #pragma once
 #include "abi/scan.cuh"
 #include "common.cuh"
+#include "shared.cuh"
 
 using Vector = uint4;
-
-// The part of the block's dynamic shared memory that starts at byte `at`.
-template <class T> DEVICE T* shared_at(u32 at) {
-    extern __shared__ __align__(128) u8 dynamic_shared[];
-    return reinterpret_cast<T*>(dynamic_shared + at);
-}
 
 // A word whose low `count` bits are set. `count` may be 32 or more.
 DEVICE u32 low_bits(u32 count) { return __funnelshift_lc(~0u, 0, count); }

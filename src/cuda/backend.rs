@@ -9,6 +9,7 @@ use super::driver::*;
 use super::fault::Fault;
 use super::glue;
 use super::memory::Buffer;
+use super::scan::Spares;
 use super::snippet::Code;
 use super::stream::Stream;
 use crate::check::same_length;
@@ -27,14 +28,19 @@ pub struct Cuda {
 }
 
 struct Queue {
-    stream: Stream,
+    stream: Arc<Stream>,
     fault: Fault,
+    spares: Spares,
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
         // If this fails, the word is only never used again.
         let _ = self.fault.release(&self.stream);
+        // A capture can free only what it allocated.
+        if !self.stream.runs_in_call_order() {
+            std::mem::forget(std::mem::take(&mut self.spares));
+        }
     }
 }
 
@@ -48,7 +54,8 @@ impl Cuda {
 
     pub(super) fn on(stream: Stream) -> Result<Self> {
         let (path, fault) = (stream.gpu.limits.path, Fault::new(stream.gpu)?);
-        let gpu = Self { queue: Arc::new(Queue { stream, fault }), path };
+        let queue = Queue { stream: Arc::new(stream), fault, spares: Spares::default() };
+        let gpu = Self { queue: Arc::new(queue), path };
         if gpu.device().glue.get().is_none() {
             let kernels = glue::Kernels::load(&gpu)?;
             gpu.device().glue.get_or_init(|| kernels);
@@ -67,8 +74,12 @@ impl Cuda {
         self.path
     }
 
-    pub(super) fn stream(&self) -> &Stream {
+    pub(super) fn stream(&self) -> &Arc<Stream> {
         &self.queue.stream
+    }
+
+    pub(super) fn spares(&self) -> &Spares {
+        &self.queue.spares
     }
 
     pub(super) fn device(&self) -> &'static Gpu {
@@ -183,7 +194,7 @@ impl Device for Cuda {
     }
 
     fn slot<T: Item>(&self) -> Result<Buffer<T>> {
-        Buffer::unfilled_slot(self)?.zeroed()
+        Buffer::unfilled_slot(self)
     }
 
     fn check_address(&self, argument: &'static str, address: usize) -> Result<()> {

@@ -102,12 +102,6 @@ unsafe extern "C" {
     -> c_int;
     pub fn cuFuncGetAttribute(value: *mut c_int, attribute: c_int, function: Handle) -> c_int;
     pub fn cuFuncSetAttribute(function: Handle, attribute: c_int, value: c_int) -> c_int;
-    pub fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
-        blocks: *mut c_int,
-        function: Handle,
-        threads: c_int,
-        shared_bytes: usize,
-    ) -> c_int;
     pub fn cuLaunchKernelEx(
         config: *const LaunchConfig,
         function: Handle,

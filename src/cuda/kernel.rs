@@ -80,22 +80,6 @@ impl Kernel {
         Ok(Self(function))
     }
 
-    /// How many blocks of this shape the whole device can hold at once.
-    pub fn resident_blocks(self, gpu: &Cuda, threads: u32, shared_bytes: u32) -> Result<u32> {
-        let _bound = gpu.device().bind()?;
-        let mut blocks = 0;
-        // SAFETY: the function is loaded, and the out-parameter is valid.
-        unsafe {
-            call!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                &mut blocks,
-                self.0,
-                threads as c_int,
-                shared_bytes as usize
-            ))?
-        };
-        Ok(blocks as u32 * gpu.limits().multiprocessors)
-    }
-
     /// Queues the kernel on `gpu`'s stream.
     ///
     /// # Safety

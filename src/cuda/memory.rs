@@ -1,13 +1,15 @@
 //! Device memory that we own: scratch, and buffers.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::driver::*;
+use super::stream::Stream;
 use crate::{Cuda, Error, Input, Output, Result, View, ViewMut};
 
 /// Bytes on a device, aligned to 256, with no particular contents at first.
 pub struct Memory {
-    gpu: Cuda,
+    stream: Arc<Stream>,
     address: u64,
     bytes: usize,
     pooled: bool,
@@ -37,7 +39,7 @@ impl Memory {
             }
         };
         result.map_err(|error| allocation_error(error, bytes))?;
-        Ok(Self { gpu: gpu.clone(), address, bytes, pooled: pool.is_some() })
+        Ok(Self { stream: gpu.stream().clone(), address, bytes, pooled: pool.is_some() })
     }
 
     pub fn address(&self) -> u64 {
@@ -48,20 +50,30 @@ impl Memory {
         self.bytes
     }
 
+    /// Moves the bytes out, and leaves none.
+    pub fn take(&mut self) -> Self {
+        Self { stream: self.stream.clone(), bytes: std::mem::take(&mut self.bytes), ..*self }
+    }
+
+    pub fn zeroed(mut self) -> Result<Self> {
+        self.set(0..self.bytes, 0)?;
+        Ok(self)
+    }
+
     /// Sets the bytes in `range`, in stream order.
     pub fn set(&mut self, range: std::ops::Range<usize>, byte: u8) -> Result<()> {
         assert!(range.end <= self.bytes);
         if range.is_empty() {
             return Ok(());
         }
-        let _bound = self.gpu.device().bind()?;
+        let _bound = self.stream.gpu.bind()?;
         // SAFETY: the range is within this memory.
         unsafe {
             call!(cuMemsetD8Async(
                 self.address + range.start as u64,
                 byte,
                 range.len(),
-                self.gpu.raw_stream()
+                self.stream.raw()
             ))
         }
     }
@@ -69,11 +81,11 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        if let (1.., Ok(_bound)) = (self.bytes, self.gpu.device().bind()) {
+        if let (1.., Ok(_bound)) = (self.bytes, self.stream.gpu.bind()) {
             // SAFETY: the memory is ours. A pooled free comes after the stream's work, and the other waits for the device.
             unsafe {
                 if self.pooled {
-                    cuMemFreeAsync(self.address, self.gpu.raw_stream())
+                    cuMemFreeAsync(self.address, self.stream.raw())
                 } else {
                     cuMemFree_v2(self.address)
                 }
@@ -99,14 +111,13 @@ impl<T> Buffer<T> {
         })
     }
 
-    /// One item of scratch, which the caller fills likewise.
+    /// One item of scratch, for a run to write.
     pub(super) fn unfilled_slot(gpu: &Cuda) -> Result<Self> {
         Ok(Self { memory: Memory::scratch(gpu, size_of::<T>())?, len: 1, item: PhantomData })
     }
 
-    pub(super) fn zeroed(mut self) -> Result<Self> {
-        self.memory.set(0..self.memory.bytes, 0)?;
-        Ok(self)
+    pub(super) fn zeroed(self) -> Result<Self> {
+        Ok(Self { memory: self.memory.zeroed()?, ..self })
     }
 
     /// The number of items.

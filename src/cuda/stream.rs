@@ -47,6 +47,14 @@ impl Stream {
         Ok(status != 0)
     }
 
+    /// Whether what is queued now runs once, and before whatever any thread queues later. That is
+    /// not so in a capture, nor on the handle that names a different stream on each thread.
+    pub fn runs_in_call_order(&self) -> bool {
+        const PER_THREAD: usize = 2;
+        self.raw as usize != PER_THREAD
+            && self.gpu.bind().and_then(|_bound| self.is_capturing()) == Ok(false)
+    }
+
     pub fn synchronize(&self) -> Result<()> {
         let _bound = self.gpu.bind()?;
         // SAFETY: the stream is alive.

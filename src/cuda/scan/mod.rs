@@ -9,6 +9,7 @@ mod prefix;
 mod reduce;
 mod scratch;
 mod shape;
+mod spares;
 mod tuning;
 mod work;
 
@@ -16,6 +17,7 @@ pub use compact::Compactor;
 pub use find::Finder;
 pub use prefix::Scanner;
 pub use reduce::Reducer;
+pub use spares::Spares;
 
 /// The methods of [`Engine`](crate::engine::Engine) that an engine leaves to its pipeline.
 macro_rules! pipeline_scratch {

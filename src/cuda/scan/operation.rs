@@ -2,7 +2,7 @@
 
 use super::pipeline::ShortKernels;
 use crate::cuda::abi::scan::*;
-use crate::cuda::kernel::{Kernel, Module, modules};
+use crate::cuda::kernel::{Kernel, Module};
 use crate::cuda::snippet::Code;
 use crate::element::{Encoding, NumberType};
 use crate::op::{BuiltIn, Kind};
@@ -42,8 +42,8 @@ impl Kernels {
     }
 }
 
-/// The kernels for short whole scans, which sums of 32 and 64 bits have.
-pub fn short_scans(gpu: &Cuda, code: &Code) -> Result<Option<ShortKernels>> {
+/// The kernels of `module` for short inputs, which sums of 32 and 64 bits have.
+pub fn short_sums(gpu: &Cuda, module: &Module, code: &Code) -> Result<Option<ShortKernels>> {
     let Code::BuiltIn(BuiltIn {
         kind: Kind::Add,
         number: NumberType { encoding, bytes: bytes @ 4.. },
@@ -53,7 +53,7 @@ pub fn short_scans(gpu: &Cuda, code: &Code) -> Result<Option<ShortKernels>> {
     };
     let name = if *encoding == Encoding::Float { "float_sum" } else { "sum" };
     let (name, pack) = (format!("{name}_{}", 8 * bytes), VECTOR_BYTES / *bytes as u32);
-    ShortKernels::load(gpu, &modules::SHORT_SCAN, &name, pack).map(Some)
+    ShortKernels::load(gpu, module, &name, pack).map(Some)
 }
 
 pub fn sign_bit(number: NumberType) -> u64 {

@@ -51,8 +51,9 @@ impl<A: Default> Pipeline<A> {
         let sizes = variants
             .iter()
             .map(|(_, work)| ScratchSize::for_capacity(work, gpu.limits(), capacity));
-        let scratch = Scratch::new(gpu, sizes.fold(ScratchSize::default(), ScratchSize::covering))?;
         let (_, work) = variants[0];
+        let size = sizes.fold(ScratchSize::default(), ScratchSize::covering);
+        let scratch = Scratch::new(gpu, work.body, size)?;
         let split_offsets = work
             .is_segmented()
             .then(|| Kernel::load(gpu, &modules::SPLIT_OFFSETS, "split_offsets"))
@@ -120,7 +121,9 @@ impl<A: Default> Pipeline<A> {
     ) -> Result<()> {
         let (most, Params { pass, args: own_args, .. }) = (len.most, &mut *self.params);
         (pass.len, pass.input, pass.marks, *own_args) = (len.into(), input, marks, args);
+        let (kernel, work) = &self.variants[variant.min(self.variants.len() - 1)];
         if variant == 0
+            && work.is_short_with(&marks)
             && let Some(ShortKernels { kernels, per_thread }) = self.short
             && let Some((which, blocks)) = short_run(most, per_thread)
         {
@@ -129,7 +132,6 @@ impl<A: Default> Pipeline<A> {
             return unsafe { kernels[which].launch(gpu, launch, &*self.params) };
         }
 
-        let (kernel, work) = &self.variants[variant.min(self.variants.len() - 1)];
         let Shape { blocks, threads, shared_bytes, layout, lists_splits } =
             Shaper::new(work, &marks, gpu.limits()).shape(most);
         assert!(self.scratch.covers(ScratchSize::of(work, &marks, blocks.into())));
@@ -145,8 +147,13 @@ impl<A: Default> Pipeline<A> {
         }
 
         (pass.layout, pass.marks.splits) = (layout, marks.splits);
-        let launch =
-            Launch { blocks, threads, shared_bytes, cluster: 0, overlapped: splitter.is_some() };
+        let launch = Launch {
+            blocks,
+            threads,
+            shared_bytes,
+            overlapped: splitter.is_some(),
+            ..Launch::default()
+        };
         // SAFETY: the caller vouches for the buffers, and the shape is the one for this work.
         unsafe { kernel.launch(gpu, launch, &*self.params) }
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::bytes_of;
 
-use super::operation::{Kernels, short_scans, sign_bit};
+use super::operation::{Kernels, short_sums, sign_bit};
 use super::pipeline::Pipeline;
 use super::work::{Body, Work, carry_words};
 use crate::cuda::abi::scan::{self as abi, Marks, Operation};
@@ -43,8 +43,12 @@ impl<T: Item + Into<U>, U: Item, O: Operator<Cuda, U>> Engine<Cuda, Scan<T, U, O
         let identity = job.op.neutral();
         let operands = [&identity, job.initial.as_ref().unwrap_or(&identity)].map(bytes_of);
 
-        let short_scans = if body == Body::Scan { short_scans(gpu, &job.op.code())? } else { None };
-        let pipeline = Pipeline::new(gpu, &[(kernel, work)], capacity)?.with_short(short_scans);
+        let short_sums = match body {
+            Body::Scan => short_sums(gpu, &modules::SHORT_SCAN, &job.op.code())?,
+            Body::SegmentedScan => short_sums(gpu, &modules::SHORT_OFFSET_SCAN, &job.op.code())?,
+            _ => None,
+        };
+        let pipeline = Pipeline::new(gpu, &[(kernel, work)], capacity)?.with_short(short_sums);
         Ok(Self(pipeline.backward(job.backward).with_operation(operation, operands)))
     }
 

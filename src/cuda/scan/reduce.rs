@@ -1,6 +1,6 @@
 //! Reductions: whole, segmented, by key, and to the index of an extreme.
 
-use super::operation::Kernels;
+use super::operation::{Kernels, short_sums};
 use super::pipeline::Pipeline;
 use super::work::{Body, TALLY_WORDS, Work, carry_words};
 use crate::cuda::abi::scan::{self as abi, Marks, Operation};
@@ -32,28 +32,28 @@ fn reduction<T, V>(segmented: bool) -> (&'static Kernels, Work) {
     let (kernels, body) =
         if segmented { (&SEGMENTED, Body::SegmentedReduce) } else { (&WHOLE, Body::Reduce) };
     let carry_words = carry_words::<V>() + TALLY_WORDS;
-
     (kernels, Work { carry_words, ..Work::new(body, size_of::<T>()) })
 }
 
-impl Reducer {
-    fn combining<T: Item>(
-        gpu: &Cuda,
-        op: &impl Operator<Cuda, T>,
-        (kernels, work): (&Kernels, Work),
-        capacity: usize,
-    ) -> Result<Self> {
-        let ((kernel, operation), identity) = (kernels.load(gpu, &op.code())?, op.neutral());
-        let operands = [bytemuck::bytes_of(&identity); 2];
-        Ok(Self(
-            Pipeline::new(gpu, &[(kernel, work)], capacity)?.with_operation(operation, operands),
-        ))
-    }
+fn combining<T: Item>(
+    gpu: &Cuda,
+    op: &impl Operator<Cuda, T>,
+    (kernels, work): (&Kernels, Work),
+    capacity: usize,
+) -> Result<Pipeline<abi::ReduceArgs>> {
+    let ((kernel, operation), identity) = (kernels.load(gpu, &op.code())?, op.neutral());
+    let operands = [bytemuck::bytes_of(&identity); 2];
+    Ok(Pipeline::new(gpu, &[(kernel, work)], capacity)?.with_operation(operation, operands))
 }
 
 impl<T: Item, O: Operator<Cuda, T>> Engine<Cuda, Reduce<T, O>> for Reducer {
     fn new(gpu: &Cuda, job: &Reduce<T, O>, segmented: bool, capacity: usize) -> Result<Self> {
-        Self::combining(gpu, &job.op, reduction::<T, T>(segmented), capacity)
+        let pipeline = combining(gpu, &job.op, reduction::<T, T>(segmented), capacity)?;
+        let short = match segmented {
+            true => short_sums(gpu, &modules::SHORT_OFFSET_REDUCE, &job.op.code())?,
+            false => None,
+        };
+        Ok(Self(pipeline.with_short(short)))
     }
 
     super::pipeline_scratch!();
@@ -76,7 +76,7 @@ impl<T: Item, O: Operator<Cuda, T>> Engine<Cuda, Reduce<T, O>> for Reducer {
 impl<K: Key, T: Item, O: Operator<Cuda, T>> Engine<Cuda, ReduceByKey<K, T, O>> for Reducer {
     fn new(gpu: &Cuda, job: &ReduceByKey<K, T, O>, _: bool, capacity: usize) -> Result<Self> {
         let (kernels, work) = reduction::<T, T>(true);
-        Self::combining(gpu, &job.op, (kernels, Work { writes_keys: true, ..work }), capacity)
+        combining(gpu, &job.op, (kernels, Work { writes_keys: true, ..work }), capacity).map(Self)
     }
 
     super::pipeline_scratch!();

@@ -1,6 +1,7 @@
 //! The memory in which the tiles of a run meet: counters, posted carries, and splits.
 
 use super::shape::ScratchSize;
+use super::work::Body;
 use crate::cuda::abi::scan as abi;
 use crate::cuda::memory::Memory;
 use crate::{Cuda, Error, Result};
@@ -11,10 +12,13 @@ const WORDS_AT: usize = 128;
 pub struct Scratch {
     memory: Memory,
     size: ScratchSize,
+    body: Body,
+    /// The handle that gets the memory back, unless a graph owns it.
+    lender: Option<Cuda>,
 }
 
 impl Scratch {
-    pub fn new(gpu: &Cuda, size: ScratchSize) -> Result<Self> {
+    pub fn new(gpu: &Cuda, body: Body, size: ScratchSize) -> Result<Self> {
         let ScratchSize { words, splits } = size;
         let bytes =
             (words.saturating_add(splits) as usize).saturating_mul(8).saturating_add(WORDS_AT);
@@ -22,9 +26,12 @@ impl Scratch {
         if words > 1 << 30 {
             return Err(Error::OutOfMemory { bytes });
         }
-        let mut memory = Memory::scratch(gpu, bytes)?;
-        memory.set(0..bytes, 0)?;
-        Ok(Self { memory, size })
+        let lender = gpu.stream().runs_in_call_order().then(|| gpu.clone());
+        let memory = match lender.as_ref().and_then(|gpu| gpu.spares().take((body, size))) {
+            Some(spare) => spare,
+            None => Memory::scratch(gpu, bytes)?.zeroed()?,
+        };
+        Ok(Self { memory, size, body, lender })
     }
 
     pub fn bytes(&self) -> usize {
@@ -54,5 +61,13 @@ impl Scratch {
         self.memory.set(WORDS_AT..self.bytes(), 0xa5)?;
         self.memory.set(EPOCH_AT..EPOCH_AT + 4, 0xff)?;
         self.memory.set(EPOCH_AT..EPOCH_AT + 1, 0xfc)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        if let Some(gpu) = self.lender.as_ref().filter(|gpu| gpu.stream().runs_in_call_order()) {
+            gpu.spares().keep((self.body, self.size), self.memory.take());
+        }
     }
 }

@@ -94,8 +94,7 @@ impl<'a> Shaper<'a> {
 
     fn blocks(&self, tiles: u64) -> u64 {
         match self.work.body {
-            Body::Reduce => tiles.min(self.tuning.resident_blocks.into()),
-            Body::Find => tiles.min(2 * u64::from(self.tuning.resident_blocks)),
+            Body::Reduce | Body::Find => tiles.min(self.tuning.resident_blocks.into()),
             _ => tiles,
         }
     }
@@ -107,7 +106,7 @@ impl<'a> Shaper<'a> {
         /// Positions are listed as `u16`.
         const MOST_POSITIONS: u32 = u16::MAX as u32;
         /// A search notices a match elsewhere only between tiles.
-        const MOST_SEARCHED: u32 = 1 << 13;
+        const MOST_SEARCHED_BYTES: usize = 1 << 15;
 
         let (stride, budget) = (self.work.stride(), self.tuning.shared_bytes);
         let per_thread = |steps: u32| (2 * steps + 1) * stride;
@@ -116,7 +115,10 @@ impl<'a> Shaper<'a> {
         while threads > FEWEST_THREADS && bytes(threads, 0) > budget {
             threads /= 2;
         }
-        let positions = if self.work.body == Body::Find { MOST_SEARCHED } else { MOST_POSITIONS };
+        let positions = match self.work.body {
+            Body::Find => (MOST_SEARCHED_BYTES / self.work.item_bytes.clamp(1, 4)) as u32,
+            _ => MOST_POSITIONS,
+        };
         let most = (positions / threads / stride - 1) / 2;
 
         // The size is linear in the steps but for rounding, so the estimate is at most a little high.

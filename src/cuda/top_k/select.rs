@@ -30,12 +30,10 @@ const THRESHOLDS_AT: usize = STANDINGS_AT + ENOUGH_BLOCKS * size_of::<Standing>(
 
 impl BySelection {
     pub fn new(gpu: &Cuda, format: Format, k: usize, most_rows: usize) -> Result<Self> {
-        let mut tallies =
-            Memory::scratch(gpu, most_rows.min(ENOUGH_BLOCKS / 2) * size_of::<Tally>())?;
-        tallies.set(0..tallies.bytes(), 0)?;
+        let tally_bytes = most_rows.min(ENOUGH_BLOCKS / 2) * size_of::<Tally>();
         Ok(Self {
             k,
-            tallies,
+            tallies: Memory::scratch(gpu, tally_bytes)?.zeroed()?,
             findings: Memory::scratch(gpu, THRESHOLDS_AT + most_rows * size_of::<Threshold>())?,
             digit: load_kernel(gpu, "find_digit", format)?,
             standing: load_kernel(gpu, "find_standing", format)?,

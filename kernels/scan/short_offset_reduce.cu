@@ -1,0 +1,3 @@
+#include "scan/short_sums.cuh"
+
+SHORT_SUM_KERNELS(short_reduce, ReduceArgs, OffsetCuts)
