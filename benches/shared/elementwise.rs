@@ -1,11 +1,13 @@
 //! Zip and the glue as plain loops: the reference for their results, and the CPU's peer.
 
 use parprim::{Cpu, gold};
+use rayon::prelude::*;
 
 use super::Result;
 use super::buffers::Buffers;
 use super::case::{Case, Primitive, Step};
 use super::contender::{Contender, Scalars};
+use super::distribution::mix;
 use super::plain::of_job;
 use super::types::Number;
 
@@ -13,11 +15,19 @@ use super::types::Number;
 pub const FILLED: u8 = 7;
 pub const SEED: u64 = 1;
 
-/// Each of `0..n` once, with neighbours far apart.
+/// Each of `0..n` once, in a random order.
 pub fn scattered_indices(n: usize) -> Vec<u32> {
-    /// A prime above any length that has such indices.
-    const STRIDE: u64 = 2_654_435_761;
-    (0..n as u64).map(|i| (i * STRIDE % n as u64) as u32).collect()
+    let bits = n.next_power_of_two().ilog2().max(2);
+    // Each step permutes the numbers of that many bits, so a walk from below `n` comes back there.
+    let step = |x: u64, round| {
+        let x = x.wrapping_mul(mix(round) | 1) % (1 << bits);
+        x ^ x >> (bits / 2)
+    };
+    let walk = |i: u64| {
+        let mut path = std::iter::successors(Some(i), |&x| Some((0..3).fold(x, step))).skip(1);
+        path.find(|&x| x < n as u64).unwrap_or(i) as u32
+    };
+    (0..n as u64).into_par_iter().map(walk).collect()
 }
 
 pub fn contender(case: &Case) -> Result<Contender<Cpu>> {

@@ -7,12 +7,13 @@ use crate::element::Encoding;
 use crate::glue::GlueEngine;
 use crate::{Cuda, Element, Index, Item, Result, View, ViewMut, engine};
 
-/// The sizes of the words that gather and scatter move are the powers of two up to this.
+/// The size of a vector. The words that gather and scatter move have each power of two up to it.
 const WIDEST_WORD: usize = 16;
 
 /// Every glue kernel. A device loads them with its first handle, so a call has none to look up.
 pub struct Kernels {
     fill: Kernel,
+    fill_vectors: Kernel,
     iota: Kernel,
     copy: Kernel,
     random: Kernel,
@@ -31,6 +32,7 @@ impl Kernels {
         };
         Ok(Self {
             fill: load("fill")?,
+            fill_vectors: load("fill_vectors")?,
             iota: load("iota")?,
             copy: load("copy")?,
             random: load("random_numbers")?,
@@ -80,6 +82,15 @@ impl Target {
         let tiles = (self.len.most * self.item_bytes).div_ceil(GLUE_TILE_BYTES.into());
         // SAFETY: the caller's promise.
         unsafe { launch_tiles(gpu, kernel, self.len, tiles, params) }
+    }
+
+    /// The size of `item` must divide that of a vector.
+    fn fill_vectors(self, gpu: &Cuda, item: &[u8]) -> Result<()> {
+        let mut params = FillParams { output: self, ..Default::default() };
+        let vector = &mut bytemuck::bytes_of_mut(&mut params.pattern)[..WIDEST_WORD];
+        vector.chunks_mut(item.len()).for_each(|place| place.copy_from_slice(item));
+        // SAFETY: the kernel touches only the output.
+        unsafe { self.write(gpu, gpu.glue().fill_vectors, &params) }
     }
 
     /// An item that is too large for a kernel's argument is written a piece at a time.
@@ -137,7 +148,11 @@ impl GlueEngine for Cuda {
         value: T,
         output: ViewMut<Self, T>,
     ) -> Result<()> {
-        Target::new(len, output).fill(self, bytemuck::bytes_of(&value))
+        let (output, item) = (Target::new(len, output), bytemuck::bytes_of(&value));
+        match WIDEST_WORD.is_multiple_of(item.len()) {
+            true => output.fill_vectors(self, item),
+            false => output.fill(self, item),
+        }
     }
 
     fn run_iota<I: Index>(
