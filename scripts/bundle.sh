@@ -14,19 +14,25 @@ gather() {
 # bundle [FOLDER [PART...]]
 bundle() {
     local folder=${1:-bundle} parts=("${@:2}") part stage=$root/target/bundle
-    ((${#parts[@]})) || parts=(tests examples gpu-table cpu-table)
+    ((${#parts[@]})) || parts=(tests examples docs gpu-table cpu-table)
     use_toolkit
     rm -rf "$stage"
     for part in "${parts[@]}"; do
         case $part in
         tests) gather "$stage/tests" test --release --no-run "${gpu_features[@]}" "${gpu_tests[@]}" ;;
         examples) gather "$stage/examples" build --release "${gpu_features[@]}" --examples ;;
+        docs)
+            # rustdoc hands its test program to the runner, and then deletes it.
+            cargo test --release --doc "${gpu_features[@]}" --config \
+                "target.'cfg(all())'.runner = ['install', '-s', '-D', '--backup=numbered', '-t', '$stage/doc-tests']"
+            check_package "$stage/dependents"
+            ;;
         gpu-table)
             build_peers "$stage/gpu"
             gather "$stage/gpu" build --release "${gpu_features[@]}" --bench table
             ;;
         cpu-table) gather "$stage/cpu" build --release --bench table ;;
-        *) echo "The parts are tests, examples, gpu-table and cpu-table." >&2 && exit 2 ;;
+        *) echo "The parts are tests, examples, docs, gpu-table and cpu-table." >&2 && exit 2 ;;
         esac
     done
     install -D scripts/run "$folder/run"

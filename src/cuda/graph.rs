@@ -22,7 +22,7 @@ impl Cuda {
     /// Runs, [glue](crate::Glue) and your own launches can be recorded. Whatever waits, such as a
     /// download, makes the capture fail, and the stream is then usable as before.
     ///
-    /// ```no_run
+    /// ```
     /// use parprim::{Cuda, op::Add, prelude::*};
     ///
     /// let gpu = Cuda::new(0)?;

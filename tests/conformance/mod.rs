@@ -18,23 +18,25 @@ macro_rules! conformance {
 
         conformance!(@family scan: scratch $($extra)*);
         conformance!(@family segmented_scan: scratch flags segments junk $($extra)*);
+        conformance!(@rows sums: every_kernel_by_length properties segments junk $($extra)*);
         conformance!(@family reduce: scratch $($extra)*);
         conformance!(@family segmented_reduce: scratch flags segments junk $($extra)*);
         conformance!(@family arg_extreme: scratch skew padding float_keys $($extra)*);
         conformance!(@family segmented_arg_extreme:
             scratch flags segments junk padding float_keys $($extra)*);
-        conformance!(@family compact: scratch flags $($extra)*);
+        conformance!(@family compact: every_kernel_by_length scratch flags $($extra)*);
         conformance!(@family runs: scratch segments $($extra)*);
-        conformance!(@family operand_order: scratch segments $($extra)*);
+        conformance!(@family operand_order: scratch flags segments junk $($extra)*);
         conformance!(@family filter: scratch flags $($extra)*);
         conformance!(@family map: scratch $($extra)*);
         conformance!(@family glue: junk $($extra)*);
-        conformance!(@family sort: scratch skew padding float_keys bit_ranges methods $($extra)*);
-        conformance!(@family segmented_sort:
+        conformance!(@family sort:
+            every_kernel_of_sort scratch skew padding float_keys bit_ranges methods $($extra)*);
+        conformance!(@family segmented_sort: every_kernel_of_segments
             scratch skew padding float_keys bit_ranges segments junk size_classes giants $($extra)*);
-        conformance!(@family top_k:
+        conformance!(@family top_k: every_kernel_of_top_k
             scratch skew padding float_keys bit_ranges methods every_k $($extra)*);
-        conformance!(@family row_top_k:
+        conformance!(@family row_top_k: every_kernel_of_top_k
             scratch skew padding float_keys bit_ranges every_k $($extra)*);
 
         conformance!(@tests values: arithmetic scans rows segmented_scans reductions compaction

@@ -33,6 +33,10 @@ impl Effort {
         &EFFORT
     }
 
+    pub fn is_racecheck(&self) -> bool {
+        self.sanitizer.as_deref() == Some("racecheck")
+    }
+
     /// The share of `usual` to run, and never none.
     pub fn scale(&self, usual: usize) -> usize {
         ((usual as f64 * self.percent / 100.0) as usize).max(1)

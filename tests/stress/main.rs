@@ -64,7 +64,10 @@ macro_rules! wide {
 
 // The power of two that the length is one more than, and the number of the kernel path.
 wide!(wide_24: 24, 0);
-wide!(#[cfg(feature = "cuda")] wide_30: 30, 1);
+wide!(#[cfg(feature = "cuda")] wide_24_portable: 24, 1);
+wide!(#[cfg(feature = "cuda")] wide_30: 30, 0);
+wide!(#[cfg(feature = "cuda")] wide_30_portable: 30, 1);
 wide!(#[cfg(feature = "cuda")] wide_31: 31, 0);
+wide!(#[cfg(feature = "cuda")] wide_31_portable: 31, 1);
 wide!(#[cfg(feature = "cuda")] wide_32: 32, 0);
 wide!(#[cfg(feature = "cuda")] wide_32_portable: 32, 1);

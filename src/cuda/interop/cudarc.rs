@@ -10,7 +10,7 @@ use crate::{Cuda, Input, Output, Result, View, ViewMut};
 
 /// A cudarc stream as a back end, and the way to lend it cudarc's slices and views.
 ///
-/// ```no_run
+/// ```
 /// use parprim::cuda::{Cudarc, cudarc::driver::CudaContext};
 /// use parprim::prelude::*;
 ///

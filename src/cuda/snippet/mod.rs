@@ -38,7 +38,7 @@ impl Code {
 /// The body may use CUDA's maths functions and Rust's names for the number types, but includes no
 /// headers. Each type in its signature must be a [`CppType`].
 ///
-/// ```no_run
+/// ```
 /// use parprim::{Cuda, cuda::Snippet, prelude::*};
 ///
 /// // SAFETY: the body only computes with its arguments.

@@ -5,7 +5,7 @@
 /// A snippet fails to compile if the C++ type differs in size or needs more alignment. That the
 /// fields agree is up to you.
 ///
-/// ```no_run
+/// ```
 /// #[repr(C)]
 /// #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 /// struct Affine {

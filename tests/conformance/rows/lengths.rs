@@ -8,6 +8,9 @@ pub fn every_kind<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     for kind in kinds {
         for _ in 0..Effort::get().scale(2) {
             let bytes = 130_000 + tester.rng.up_to(130_000);
+            // Racecheck takes seconds over a sort of that many.
+            let is_slow = kind.scratch == Scratch::OneCopy && Effort::get().is_racecheck();
+            let bytes = if is_slow { bytes / 32 } else { bytes };
             let case = tester.case(bytes / kind.item_bytes.max(1)).in_full();
             tester.check(kind, &case);
         }
@@ -64,7 +67,9 @@ pub fn counts<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     lengths.extend(B::QUEUED.then_some(Effort::get().shorten(LONG_SORT)));
     let cases = cross(&lengths, &Vec::from_iter(0..10));
     let cases = cases.into_iter().filter(|&(len, which)| len < 1 << 20 || which < 3);
-    for (len, which) in share(tester, cases) {
+    // Stray accesses are what a sanitizer is for, so the counts past the length keep a minimum.
+    let past_the_length = [(40, 6), (5000, 7), (20_000, 8), (70_000, 9)];
+    for (len, which) in share(tester, cases).into_iter().chain(past_the_length) {
         let (kind, mut case) = (tester.rng.choose(kinds), tester.case(len));
         let [small, any] = [tester.rng.magnitude(len), tester.rng.up_to(len)].map(|n| n as u64);
         let all = len as u64;

@@ -1,12 +1,14 @@
 //! Each row makes one kind of hard case. Every case also has poisoned outputs and canaries.
 
 mod data;
+mod kernels;
 mod lengths;
 mod misuse;
 mod plans;
 mod sorting;
 
 pub use data::{flags, properties, segments, shifted};
+pub use kernels::*;
 pub use lengths::{counts, edges, every_kind, long};
 pub use misuse::{bad_arguments, junk};
 pub use plans::{reuse, scratch};

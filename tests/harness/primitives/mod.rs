@@ -52,6 +52,12 @@ pub fn built_in_families<B: Target>() -> Vec<Vec<Kind<B>>> {
     ]
 }
 
+/// The scans and reductions for which a GPU has kernels for short inputs.
+pub fn sums<B: Target>() -> Vec<Kind<B>> {
+    let all = [scan(), segmented_scan(), segmented_reduce()].into_iter().flatten();
+    all.filter(|kind| kind.item_bytes >= 4 && kind.name.contains("Add")).collect()
+}
+
 /// Every primitive that takes an operator, with ones that are not commutative.
 pub fn operand_order<B: Functions>() -> Vec<Kind<B>> {
     let last = Fold::custom(0, |left, right| Fold::apply(last_non_zero, left, right));

@@ -1,0 +1,92 @@
+//! The few, small cases that with `every_kind` launch every kernel of a GPU.
+//!
+//! They are all that racecheck runs, since its time grows with each access to shared memory. They
+//! run in full at any effort.
+
+use std::collections::BTreeMap;
+
+use crate::harness::{Case, Effort, Form, Keys, Kind, Shape, Target, Tester};
+
+/// The host picks kernels by the length alone. So under a sanitizer, a count leaves only a few tiles to work on.
+fn with_little_work(case: Case) -> Case {
+    const MOST_ITEMS: usize = 50_000;
+    let count = Effort::get().sanitizer.is_some() && case.len > MOST_ITEMS;
+    Case { count: count.then_some(MOST_ITEMS as u64), ..case }
+}
+
+/// Each size of the kernels for short inputs, the general ones, and a grid that has its offsets split first.
+pub fn every_kernel_by_length<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    use Form::*;
+    for kind in kinds {
+        let mut cases = vec![
+            (200, Offsets32),
+            (900, Offsets64),
+            (1800, Offsets32),
+            (12_000, Offsets64),
+            (30_000, Flags),
+        ];
+        if B::QUEUED && kind.item_bytes <= 8 {
+            let splits = kind.name.starts_with("segmented") && kind.name.contains("u32");
+            cases.push((if splits { 8_000_000 } else { 1_100_000 }, Offsets32));
+        }
+        for (len, form) in cases {
+            let case = Case { form, shape: Shape::UpTo(500), extra: false, ..tester.case(len) };
+            tester.check(kind, &with_little_work(case));
+        }
+    }
+}
+
+/// A kind for each set of a sort's kernels: each width of key, alone and with a payload.
+fn for_each_key_class<B: Target>(
+    tester: &mut Tester<B>,
+    kinds: &[Kind<B>],
+    cases: impl Fn(&mut Tester<B>) -> Vec<Case>,
+) {
+    let mut classes = BTreeMap::<_, Vec<_>>::new();
+    for kind in kinds {
+        let script = (kind.script)(&Case { in_place: false, ..Case::new(0, 1) });
+        let key_bytes = script.buffers[script.position("keys").unwrap()].item.size();
+        classes.entry((key_bytes, kind.item_bytes > key_bytes)).or_default().push(kind);
+    }
+    for class in classes.values() {
+        for case in cases(tester) {
+            let kind = tester.rng.pick(class);
+            tester.check(kind, &case);
+        }
+    }
+}
+
+pub fn every_kernel_of_sort<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    use Keys::*;
+    let cases = [
+        (9, Uniform),
+        (3000, Uniform),
+        (3000, Clusters),
+        (12_000, Uniform),
+        (170_000, Uniform),
+        (170_000, Nested),
+    ];
+    for_each_key_class(tester, kinds, |tester| {
+        let case = |(len, keys)| with_little_work(Case { keys, ..tester.case(len).in_full() });
+        cases.map(case).into()
+    });
+}
+
+pub fn every_kernel_of_segments<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    let (form, shape) = (Form::Offsets32, Shape::PowersOfTwo);
+    for_each_key_class(tester, kinds, |tester| {
+        vec![Case { form, shape, ..tester.case(1 << 17).in_full() }]
+    });
+}
+
+/// A small k and a large one, on rows that are too long for one block.
+pub fn every_kernel_of_top_k<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    for_each_key_class(tester, kinds, |tester| {
+        let case = |k| {
+            let mut case = Case { shape: Shape::Even(20_000), ..tester.case(45_000).in_full() };
+            case.options.k = k;
+            case
+        };
+        [20, 2000].map(case).into()
+    });
+}
