@@ -7,6 +7,11 @@ use super::driver::*;
 use super::stream::Stream;
 use crate::{Cuda, Error, Input, Output, Result, View, ViewMut};
 
+/// Refuses a size that no GPU comes near. Sizes saturate, and the driver would round one up past zero.
+pub fn could_fit(bytes: usize) -> Result<()> {
+    if bytes > usize::MAX >> 8 { Err(Error::OutOfMemory { bytes }) } else { Ok(()) }
+}
+
 /// Bytes on a device, aligned to 256, with no particular contents at first.
 pub struct Memory {
     stream: Arc<Stream>,
@@ -22,10 +27,7 @@ impl Memory {
     }
 
     fn new(gpu: &Cuda, bytes: usize, pool: Option<Handle>) -> Result<Self> {
-        // Sizes saturate on the way here. No GPU comes near this one, and the driver would round it up past zero.
-        if bytes > usize::MAX >> 8 {
-            return Err(Error::OutOfMemory { bytes });
-        }
+        could_fit(bytes)?;
         let _bound = gpu.device().bind()?;
         let mut address = 0;
         // SAFETY: the out-parameter is valid, and the pool and stream are alive.

@@ -11,6 +11,7 @@ use shortcut::Shortcut;
 use super::abi::sort::Spans;
 use super::abi::top_k::TOP_THREADS;
 use super::kernel::{Kernel, Launch, modules};
+use super::memory::could_fit;
 use super::sort::Sorter;
 use super::sort::request::{self, Ends, Format};
 use crate::engine::{Engine, Length};
@@ -36,6 +37,8 @@ impl Selector {
         segmented: bool,
         capacity: usize,
     ) -> Result<Self> {
+        // The methods cap their scratch, and would take most of the device before they failed.
+        could_fit(capacity.saturating_mul(format.key_bytes))?;
         let block = Sorter::block_capacity(gpu);
         let long_rows = capacity > block && (1..=capacity).contains(&k);
         let selected = if k <= block || !long_rows {
