@@ -1,10 +1,8 @@
 // The arguments of the scan family's kernels. docs/scan.md explains the terms.
 #pragma once
 #include "abi/common.cuh"
+#include "abi/units.cuh"
 
-constexpr u32 VECTOR_BYTES = 16;
-constexpr u32 SECTOR_BYTES = 32;
-constexpr u32 LINE_BYTES = 128;
 constexpr u32 MOST_THREADS = 256;
 
 // Tiles in a group of the look-back: one for each lane.

@@ -2,10 +2,8 @@
 // the size and alignment of the items. No byte outside a tile is touched.
 #pragma once
 #include "abi/glue.cuh"
+#include "abi/units.cuh"
 #include "common.cuh"
-
-constexpr u32 VECTOR_BYTES = sizeof(uint4);
-constexpr u32 LINE_BYTES = 128;
 
 // Calls `body(first, count)` for this block's share of the tiles of `len` things.
 template <class Body> DEVICE void for_each_tile(u64 len, u32 tile, Body body) {

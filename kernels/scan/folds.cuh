@@ -136,3 +136,13 @@ private:
         reinterpret_cast<T*>(args.output)[segment] = key;
     }
 };
+
+#define COMBINATION_KERNEL(name, T, Op, KERNEL) KERNEL(name, Combination<T, Op>)
+
+// Expands `KERNEL(name, Fold)` for each built-in fold.
+#define FOR_EACH_FOLD(KERNEL)                                                                      \
+    FOR_EACH_BUILT_IN(COMBINATION_KERNEL, KERNEL)                                                  \
+    KERNEL(extreme_8, FirstExtreme<u8>)                                                            \
+    KERNEL(extreme_16, FirstExtreme<u16>)                                                          \
+    KERNEL(extreme_32, FirstExtreme<u32>)                                                          \
+    KERNEL(extreme_64, FirstExtreme<u64>)

@@ -56,6 +56,33 @@ private:
     }
 };
 
+// The pack at index `at` of global memory, of which only the items in `begin..end` may be touched.
+template <class T> struct PackPlace {
+    u32 at, begin, end;
+
+    DEVICE bool is_vector(const T* items) const {
+        return at >= begin && at + Pack<T>::ITEMS <= end && u64(items) % VECTOR_BYTES == 0;
+    }
+
+    DEVICE bool has(u32 i) const { return at + i >= begin && at + i < end; }
+
+    DEVICE Pack<T> load(const T* items, T padding) const {
+        if (is_vector(items)) return Pack<T>::load(items + at);
+        Pack<T> pack;
+#pragma unroll
+        for (u32 i = 0; i < Pack<T>::ITEMS; i++) pack.items[i] = has(i) ? items[at + i] : padding;
+        return pack;
+    }
+
+    DEVICE void store(T* items, const Pack<T>& pack) const {
+        if (is_vector(items)) return pack.store(items + at);
+#pragma unroll
+        for (u32 i = 0; i < Pack<T>::ITEMS; i++) {
+            if (has(i)) items[at + i] = pack.items[i];
+        }
+    }
+};
+
 // The bytes of any value, as the words that shuffles and the look-back move.
 template <class T> struct Words {
     static constexpr u32 COUNT = (sizeof(T) + 3) / 4;

@@ -46,7 +46,6 @@ DEVICE void widening_scan(const WithOperands<ScanArgs, Wide>& params) {
 
     // Scan the part. Going backward, lane 0 has the end of each row.
     Wide* output = reinterpret_cast<Wide*>(args.output) + tile.origin;
-    const bool aligned = u64(output) % VECTOR_BYTES == 0;
     const u32 start = shuffle(stretch.first, 0), lanes_before = lane_id() * ITEMS;
     u32 at = pass.backward ? start + stretch.count - ITEMS - lanes_before : start + lanes_before;
     Wide before_row = shuffle(before.value, 0);
@@ -62,15 +61,7 @@ DEVICE void widening_scan(const WithOperands<ScanArgs, Wide>& params) {
 
         pack = pack.reversed_if(pass.backward);
         scan_pack(add, run, pack, args.exclusive);
-        pack = pack.reversed_if(pass.backward);
-        if (aligned && at + ITEMS <= tile.end) {
-            pack.store(output + at);
-        } else {
-#pragma unroll
-            for (u32 i = 0; i < ITEMS; i++) {
-                if (at + i < tile.end) output[at + i] = pack.items[i];
-            }
-        }
+        PackPlace<Wide>{at, 0, tile.end}.store(output, pack.reversed_if(pass.backward));
     }
 }
 

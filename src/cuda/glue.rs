@@ -2,13 +2,14 @@
 
 use super::abi::common::Length;
 use super::abi::glue::*;
+use super::abi::units::VECTOR_BYTES;
 use super::kernel::{Kernel, Launch, modules};
 use crate::element::Encoding;
 use crate::glue::GlueEngine;
 use crate::{Cuda, Element, Index, Item, Result, View, ViewMut, engine};
 
-/// The size of a vector. The words that gather and scatter move have each power of two up to it.
-const WIDEST_WORD: usize = 16;
+/// Gather and scatter move words of each power of two up to this size.
+const WIDEST_WORD: usize = VECTOR_BYTES as usize;
 
 /// Every glue kernel. A device loads them with its first handle, so a call has none to look up.
 pub struct Kernels {

@@ -27,10 +27,10 @@ impl Mapper {
     fn compile(gpu: &Cuda, code: &Code, template: &str, position_bytes: usize) -> Result<Self> {
         let tile_items = tile_items(position_bytes);
         let definition = format!(
-            "extern \"C\" __global__ __launch_bounds__(GLUE_THREADS) void map(MapParams p) {{ \
+            "extern \"C\" __global__ __launch_bounds__(GLUE_THREADS) void run(MapParams p) {{ \
              {template}<Snippet, {tile_items}>(p); }}"
         );
-        let [kernel] = code.function().kernels(gpu, "glue/map.cuh", &definition, ["map"])?;
+        let kernel = code.function().kernel(gpu, "glue/map.cuh", &definition)?;
         Ok(Self { kernel, tile_items })
     }
 

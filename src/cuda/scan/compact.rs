@@ -2,7 +2,8 @@
 
 use super::pipeline::{Pipeline, ShortKernels};
 use super::work::{Body, TALLY_WORDS, Work, carry_words};
-use crate::cuda::abi::scan::{CompactArgs, MOST_STAGED_BYTES, Marks, VECTOR_BYTES};
+use crate::cuda::abi::scan::{CompactArgs, MOST_STAGED_BYTES, Marks};
+use crate::cuda::abi::units::VECTOR_BYTES;
 use crate::cuda::kernel::{Kernel, modules};
 use crate::engine::{Engine, Job, Length};
 use crate::primitive::{Compact, Filter, FlagIndices, RunLengths, Unique};
@@ -82,12 +83,7 @@ impl<T: Item> Engine<Cuda, Compact<T>> for Compactor {
 impl<T: Item, F: Unary<Cuda, T, bool>> Engine<Cuda, Filter<T, F>> for Compactor {
     fn new(gpu: &Cuda, job: &Filter<T, F>, _: bool, capacity: usize) -> Result<Self> {
         let definition = "COMPACT_KERNEL(run, ByPredicate<Snippet::Item, Snippet>)";
-        let [kernel] = job.predicate.code().function().kernels(
-            gpu,
-            "scan/compact.cuh",
-            definition,
-            ["run"],
-        )?;
+        let kernel = job.predicate.code().function().kernel(gpu, "scan/compact.cuh", definition)?;
         let work = Work::new(Body::Filter, size_of::<T>());
         Ok(Self(Pipeline::new(gpu, &[(kernel, work)], capacity)?))
     }

@@ -12,8 +12,7 @@ pub struct Finder(Pipeline<ReduceArgs>);
 impl<T: Item, F: Unary<Cuda, T, bool>> Engine<Cuda, Find<T, F>> for Finder {
     fn new(gpu: &Cuda, job: &Find<T, F>, _: bool, capacity: usize) -> Result<Self> {
         let definition = "FIND_KERNEL(run, Snippet::Item, Snippet)";
-        let [kernel] =
-            job.predicate.code().function().kernels(gpu, "scan/find.cuh", definition, ["run"])?;
+        let kernel = job.predicate.code().function().kernel(gpu, "scan/find.cuh", definition)?;
         let work = Work { carry_words: 0, ..Work::new(Body::Find, size_of::<T>()) };
         Ok(Self(Pipeline::new(gpu, &[(kernel, work)], capacity)?))
     }

@@ -2,6 +2,7 @@
 
 use super::pipeline::ShortKernels;
 use crate::cuda::abi::scan::*;
+use crate::cuda::abi::units::VECTOR_BYTES;
 use crate::cuda::kernel::{Kernel, Module};
 use crate::cuda::snippet::Code;
 use crate::element::{Encoding, NumberType};
@@ -34,9 +35,8 @@ impl Kernels {
                 Ok((Kernel::load(gpu, self.built_in, &format!("{name}_{bits}"))?, operation))
             }
             Code::Snippet(source) => {
-                let definitions = format!("{CUSTOM}\n{}", self.custom);
-                let [kernel] = source.kernels(gpu, self.header, &definitions, ["run"])?;
-                Ok((kernel, Operation::default()))
+                let definition = format!("{CUSTOM}\n{}", self.custom);
+                Ok((source.kernel(gpu, self.header, &definition)?, Operation::default()))
             }
         }
     }

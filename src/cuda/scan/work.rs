@@ -1,6 +1,7 @@
 //! What a kernel does, as far as the size and layout of its tiles depend on it.
 
 use crate::cuda::abi::scan::*;
+use crate::cuda::abi::units::VECTOR_BYTES;
 
 /// Which kernel body runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -74,10 +74,7 @@ impl<T: CppType + Item> Snippet<Associative<T>> {
     /// no undefined behaviour. It must not write to memory that is not its own, or synchronise
     /// with other threads.
     pub unsafe fn operator(identity: T, body: &str) -> Self {
-        Self {
-            source: Source::operator(&identity, body),
-            signature: Some(Associative { identity }),
-        }
+        Self { source: Source::binary::<T, T, T>(body), signature: Some(Associative { identity }) }
     }
 }
 

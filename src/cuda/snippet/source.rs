@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use super::{CppType, nvrtc};
 use crate::cuda::kernel::Kernel;
-use crate::{Cuda, Item, Result};
+use crate::{Cuda, Result};
 
 /// C++ that defines the empty struct `Snippet`, with these members:
 ///
 /// | | Types | Functions |
 /// |---|---|---|
 /// | unary | `Item`, `Output` | `operator()(item)` |
-/// | binary | `Item`, `Right`, `Output` | `operator()(left, right)` |
-/// | operator | as binary, all the same | as binary, and static `identity()` |
+/// | binary, or an operator | `Item`, `Right`, `Output` | `operator()(left, right)` |
 #[derive(Clone, Debug)]
 pub struct Source(Arc<str>);
 
@@ -45,31 +44,16 @@ impl Slot {
 
 impl Source {
     pub(super) fn unary<T: CppType, U: CppType>(body: &str) -> Self {
-        Self::new(&[Slot::of::<T>("Item"), Slot::of::<U>("Output")], &["item"], body, "")
+        Self::new(&[Slot::of::<T>("Item"), Slot::of::<U>("Output")], &["item"], body)
     }
 
     pub(super) fn binary<T: CppType, V: CppType, U: CppType>(body: &str) -> Self {
-        Self::binary_with::<T, V, U>(body, "")
-    }
-
-    pub(super) fn operator<T: CppType + Item>(identity: &T, body: &str) -> Self {
-        let bytes: Vec<_> = bytemuck::bytes_of(identity).iter().map(u8::to_string).collect();
-        let identity = format!(
-            "static DEVICE Item identity() {{\n\
-             const u8 bytes[] = {{{}}};\n\
-             return bit_cast<Item>(bytes);\n}}",
-            bytes.join(",")
-        );
-        Self::binary_with::<T, T, T>(body, &identity)
-    }
-
-    fn binary_with<T: CppType, V: CppType, U: CppType>(body: &str, members: &str) -> Self {
         let slots = [Slot::of::<T>("Item"), Slot::of::<V>("Right"), Slot::of::<U>("Output")];
-        Self::new(&slots, &["left", "right"], body, members)
+        Self::new(&slots, &["left", "right"], body)
     }
 
     /// The user's code has a namespace of its own, so that its names cannot clash with the kernels'.
-    fn new(slots: &[Slot], arguments: &[&str], body: &str, members: &str) -> Self {
+    fn new(slots: &[Slot], arguments: &[&str], body: &str) -> Self {
         let (mut types, mut aliases) = (String::new(), String::new());
         for (index, slot @ Slot { alias, definition, .. }) in slots.iter().enumerate() {
             if slots[..index].iter().all(|earlier| earlier.definition != *definition) {
@@ -87,33 +71,24 @@ impl Source {
              DEVICE parprim_Output parprim_function({parameters}) {{\n\
              #line 1 \"snippet\"\n{body}\n}}\n}}\n\
              #line 1 \"parprim\"\n\
-             struct Snippet {{\n{aliases}{members}\n\
+             struct Snippet {{\n{aliases}\
              DEVICE Output operator()({parameters}) const {{\n\
              return user::parprim_function({arguments});\n}}\n}};\n"
         );
         Self(text.into())
     }
 
-    /// The `extern "C"` kernels `names`, which `definitions` makes from `Snippet` and from `header`,
-    /// a path within `kernels/`. The same text is compiled once for each kind of device and path.
-    pub fn kernels<const N: usize>(
-        &self,
-        gpu: &Cuda,
-        header: &str,
-        definitions: &str,
-        names: [&str; N],
-    ) -> Result<[Kernel; N]> {
+    /// The `extern "C"` kernel `run`, which `definition` makes from `Snippet` and from `header`, a
+    /// path within `kernels/`. The same text is compiled once for each kind of device and path.
+    pub fn kernel(&self, gpu: &Cuda, header: &str, definition: &str) -> Result<Kernel> {
         let image = nvrtc::cubin(nvrtc::Request {
-            text: self.program(header, definitions),
+            text: format!(
+                "#include \"common.cuh\"\n#include \"{header}\"\n{}{definition}\n",
+                self.0
+            ),
             capability: gpu.device().capability,
             path: gpu.kernel_path(),
         })?;
-        let kernels = names.iter().map(|name| Kernel::from_image(gpu, image, name));
-        let kernels = kernels.collect::<Result<Vec<_>>>()?;
-        Ok(std::array::from_fn(|index| kernels[index]))
-    }
-
-    fn program(&self, header: &str, definitions: &str) -> String {
-        format!("#include \"common.cuh\"\n#include \"{header}\"\n{}{definitions}\n", self.0)
+        Kernel::from_image(gpu, image, "run")
     }
 }
