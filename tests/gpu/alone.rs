@@ -3,9 +3,8 @@
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{PoisonError, RwLockWriteGuard};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parprim::cuda::KernelPath;
 use parprim::cuda::cust::memory::{CopyDestination, DeviceBuffer};
@@ -69,22 +68,6 @@ fn a_buffer_of_another_context_is_an_error() -> Result<()> {
     Ok(())
 }
 
-/// Holds a stream until it is opened, or until so long has passed that a run must be waiting for it.
-#[derive(Default)]
-struct Gate {
-    open: AtomicBool,
-    gave_up: AtomicBool,
-}
-
-extern "C" fn hold(gate: *mut c_void) {
-    // SAFETY: the test waits for the stream before it drops the gate.
-    let (gate, start) = (unsafe { &*gate.cast::<Gate>() }, Instant::now());
-    while !gate.open.load(SeqCst) && !gate.gave_up.load(SeqCst) {
-        gate.gave_up.store(start.elapsed() > Duration::from_secs(5), SeqCst);
-        std::thread::sleep(Duration::from_micros(50));
-    }
-}
-
 #[test]
 fn runs_finish_while_another_stream_is_blocked() -> Result<()> {
     let (_alone, blocked) = alone();
@@ -98,15 +81,11 @@ fn runs_finish_while_another_stream_is_blocked() -> Result<()> {
         // The driver may load a kernel at its first launch, and waits for every stream to do so.
         tester.check_with(kind, &case, &script, |args| plan.run(args));
 
-        let (args, gate) =
-            (Args::new(&gpu, &script, tester.stage.load(&case, &script)), Gate::default());
-        let data = std::ptr::from_ref(&gate).cast_mut().cast();
-        // SAFETY: the stream is alive, and the gate outlives the wait for it below.
-        succeed(unsafe { cuLaunchHostFunc(blocked.raw_stream(), hold, data) });
-        let outcome = plan.run(&args).and_then(|()| gpu.wait());
-        gate.open.store(true, SeqCst);
-        blocked.wait().and(outcome)?;
-        assert!(!gate.gave_up.load(SeqCst), "{} waited for another stream", kind.name);
+        let args = Args::new(&gpu, &script, tester.stage.load(&case, &script));
+        let gate = Gate::close(blocked.raw_stream());
+        plan.run(&args).and_then(|()| gpu.wait())?;
+        gate.open();
+        blocked.wait()?;
         assert_eq!(tester.stage.compare(&script, Due::Gold), Ok(()), "{}", kind.name);
     }
     Ok(())

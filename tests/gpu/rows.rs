@@ -3,7 +3,7 @@
 use parprim::{Cuda, Error};
 
 use crate::conformance::rows::{longest, some};
-use crate::harness::{Case, Kind, Role, Tester};
+use crate::harness::{Case, Effort, Kind, Role, Tester};
 
 /// Raw views can overlap, as borrows on the CPU cannot. An output that does is an error.
 pub fn aliasing(tester: &mut Tester<Cuda>, kinds: &[Kind<Cuda>]) {
@@ -40,6 +40,10 @@ pub fn graphs(tester: &mut Tester<Cuda>, kinds: &[Kind<Cuda>]) {
         let mut plan = tester.plan(kind, &case, (kind.script)(&case).capacity);
         if turn % 3 == 2 {
             plan.soil();
+        }
+        // Initcheck tests a graph's copy of a result at the launch, before the kernels have written it.
+        if Effort::get().is_under("initcheck") {
+            tester.check_with(kind, &case, &(kind.script)(&case), |args| plan.run(args));
         }
         let mut graph = None;
         for replay in 0..5 {

@@ -1,6 +1,8 @@
 //! The driver calls that tests make themselves. Each returns the driver's code as an integer.
 
 use std::ffi::{c_int, c_uint, c_void};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
 
 pub type Handle = *mut c_void;
 
@@ -23,4 +25,28 @@ unsafe extern "C" {
 #[track_caller]
 pub fn succeed(code: c_int) {
     assert_eq!(code, 0, "the driver call failed");
+}
+
+/// Holds up a stream until it is opened.
+pub struct Gate(Sender<()>);
+
+impl Gate {
+    pub fn close(stream: Handle) -> Self {
+        extern "C" fn block(receiver: *mut c_void) {
+            // SAFETY: the driver calls this once, with the box made below.
+            let receiver = unsafe { Box::<Receiver<()>>::from_raw(receiver.cast()) };
+            // Giving up turns a wrong wait into a failure, where it would be a hang.
+            let _ = receiver.recv_timeout(Duration::from_secs(5));
+        }
+        let (sender, receiver) = channel::<()>();
+        let receiver = Box::into_raw(Box::new(receiver)).cast();
+        // SAFETY: the stream is alive, and the function makes no CUDA calls.
+        succeed(unsafe { cuLaunchHostFunc(stream, block, receiver) });
+        Self(sender)
+    }
+
+    #[track_caller]
+    pub fn open(self) {
+        self.0.send(()).expect("something waited for the blocked stream");
+    }
 }

@@ -33,8 +33,8 @@ impl Effort {
         &EFFORT
     }
 
-    pub fn is_racecheck(&self) -> bool {
-        self.sanitizer.as_deref() == Some("racecheck")
+    pub fn is_under(&self, tool: &str) -> bool {
+        self.sanitizer.as_deref() == Some(tool)
     }
 
     /// The share of `usual` to run, and never none.

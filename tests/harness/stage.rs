@@ -33,7 +33,7 @@ impl<B: Target> Stage<B> {
 
     /// Returns the address of each buffer. They stay the same for a script of the same layout.
     pub fn load(&mut self, case: &Case, script: &Script) -> Vec<usize> {
-        let apart = Effort::get().sanitizer.as_deref() == Some("memcheck");
+        let apart = Effort::get().is_under("memcheck");
         let (together, canary) = if apart { (1, 0) } else { (script.buffers.len(), ALIGNMENT) };
         let (mut addresses, mut shifts) = (Vec::new(), case.layout("shifts"));
         let groups = script.buffers.chunks(together);

@@ -75,6 +75,21 @@ fn a_handle_may_come_and_go_within_a_capture() {
 }
 
 #[test]
+fn a_handle_with_spare_scratch_may_go_within_a_capture() {
+    let (_turn, gpu) = gpu();
+    let (ones, mut sums) = (gpu.upload(&[1u32; 9000]).unwrap(), gpu.zeros(9000).unwrap());
+    // SAFETY: `gpu` keeps its stream alive.
+    let brief = unsafe { Cuda::from_raw_stream(0, gpu.raw_stream()) }.unwrap();
+    brief.scan(Add, &ones, &mut sums).unwrap();
+    let (input, output) = (&ones, &mut sums);
+    // SAFETY: the buffers outlive the graph, and the plan is made and dropped within it.
+    let graph = unsafe { gpu.capture(move || brief.scan(Add, input, output)) }.unwrap();
+    gpu.fill(0, &mut sums).unwrap();
+    graph.replay().unwrap();
+    assert!(gpu.download(&sums).unwrap().into_iter().eq(1..=9000));
+}
+
+#[test]
 fn the_stream_works_after_a_failed_capture() {
     let (_turn, gpu) = gpu();
     // SAFETY: no graph comes of these.

@@ -1,14 +1,12 @@
 //! What the tests share.
 
-use std::ffi::c_void;
-use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
 use parprim::Cuda;
 use parprim::cuda::CppType;
-use parprim::cuda::cudarc::driver::sys;
+
+pub use crate::driver::Gate;
 
 /// A handle on GPU 0, and this test's turn to use it.
 ///
@@ -32,30 +30,6 @@ pub fn noise<T: Pod>(seed: u64, len: usize) -> Vec<T> {
         *byte = (state >> 56) as u8;
     }
     items
-}
-
-/// Holds up a stream until it is opened.
-pub struct Gate(Sender<()>);
-
-impl Gate {
-    pub fn close(stream: *mut c_void) -> Self {
-        unsafe extern "C" fn block(receiver: *mut c_void) {
-            // SAFETY: the driver calls this once, with the box made below.
-            let receiver = unsafe { Box::<Receiver<()>>::from_raw(receiver.cast()) };
-            // Giving up turns a wrong wait into a failure, where it would be a hang.
-            let _ = receiver.recv_timeout(Duration::from_secs(5));
-        }
-        let (sender, receiver) = channel::<()>();
-        let receiver = Box::into_raw(Box::new(receiver)).cast();
-        // SAFETY: the stream is alive, and the function makes no CUDA calls.
-        unsafe { sys::cuLaunchHostFunc(stream.cast(), Some(block), receiver).result().unwrap() };
-        Self(sender)
-    }
-
-    #[track_caller]
-    pub fn open(self) {
-        self.0.send(()).expect("something waited for the blocked stream");
-    }
 }
 
 /// The map `x -> scale * x + shift`, which does not commute.

@@ -9,7 +9,7 @@ pub fn every_kind<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
         for _ in 0..Effort::get().scale(2) {
             let bytes = 130_000 + tester.rng.up_to(130_000);
             // Racecheck takes seconds over a sort of that many.
-            let is_slow = kind.scratch == Scratch::OneCopy && Effort::get().is_racecheck();
+            let is_slow = kind.scratch == Scratch::OneCopy && Effort::get().is_under("racecheck");
             let bytes = if is_slow { bytes / 32 } else { bytes };
             let case = tester.case(bytes / kind.item_bytes.max(1)).in_full();
             tester.check(kind, &case);
