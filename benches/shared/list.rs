@@ -99,7 +99,7 @@ const CPU: &[(&str, &[usize])] = &[
     ("cpu-{unique,run-lengths,reduce-by-key}/u32-runs10", &[20_000_003]),
     ("cpu-sort/u32-uniform", &[37, 1 << 10, 4_999, 1 << 16, 300_007, 3_000_017, 1 << 26]),
     ("cpu-sort/{u64-uniform,f32-normal,u32+u32-uniform,u32-zipf}", &[1_001, 100_003, 1 << 26]),
-    ("cpu-sort/{u8,u16,u64+u32}-uniform", &[3_000_017]),
+    ("cpu-sort/{u8-uniform,u16-uniform,u64+u32-uniform,u32-descending}", &[3_000_017]),
     (
         "cpu-sort/u32-{sorted,reversed,nearly-sorted,few,and3,clusters,nested,one-bucket}",
         &[3_000_017],

@@ -12,6 +12,9 @@ use super::contender::{Contender, Run, Scalars};
 use super::plain::for_each_segment;
 use super::types::Number;
 
+/// Records that could not stay in the cache anyway are made by every thread.
+const SHARED_LEN: usize = 1 << 23;
+
 /// The reference: rayon's stable sort, or for top-k the standard library's selection.
 pub fn contender(case: &Case) -> Result<Contender<Cpu>> {
     const NAME: &str = "rayon stable";
@@ -89,21 +92,31 @@ struct Sorter<R> {
 impl<R: Record> Run<Cpu> for Sorter<R> {
     fn prepare(&mut self, b: &Buffers<Cpu>) {
         let (keys, values) = (b.input.items::<R::Key>(), b.values.items::<R::Value>());
+        let record = |i: usize, start: usize| {
+            let index = || {
+                bytemuck::pod_read_unaligned(&(i - start).to_le_bytes()[..size_of::<R::Value>()])
+            };
+            R::join(keys[i], || values.get(i).copied().unwrap_or_else(index))
+        };
         self.records.clear();
         for_each_segment(&self.case, b.offsets.items(), |segment| {
-            let index = |i: usize| {
-                bytemuck::pod_read_unaligned(
-                    &(i - segment.start).to_le_bytes()[..size_of::<R::Value>()],
-                )
-            };
-            let value = |i: usize| values.get(i).copied().unwrap_or_else(|| index(i));
-            self.records.extend(segment.clone().map(|i| R::join(keys[i], || value(i))));
+            let start = segment.start;
+            if segment.len() < SHARED_LEN {
+                self.records.extend(segment.map(|i| record(i, start)));
+            } else {
+                self.records.par_extend(segment.into_par_iter().map(|i| record(i, start)));
+            }
         });
     }
 
     fn run(&mut self, b: &mut Buffers<Cpu>, collect: bool) -> Result<Scalars> {
         let (case, sort) = (&self.case, self.sort);
-        sort_segments(&mut self.records, b.offsets.items(), &|records| sort(records, case));
+        sort_segments(&mut self.records, b.offsets.items(), &|records| {
+            sort(records, case);
+            if case.descending {
+                records.reverse();
+            }
+        });
         if collect {
             let (keys, values) = (b.output.items_mut(), b.second.items_mut());
             let (most, mut written) = (if case.sorts() { usize::MAX } else { case.k }, 0);

@@ -11,8 +11,9 @@ use voracious_radix_sort::{RadixSort, Radixable};
 use crate::shared::Result;
 use crate::shared::bench::Bench;
 use crate::shared::buffers::Buffers;
-use crate::shared::case::{Case, Marks, Op, Primitive, Yield};
+use crate::shared::case::{Case, Marks, Op, Primitive, Step, Yield};
 use crate::shared::contender::{Contender, Scalars};
+use crate::shared::elementwise::FILLED;
 use crate::shared::plain::{fold, of_job, twice_and_one, with_flags};
 use crate::shared::plain_sort::{Pair, sorter};
 use crate::shared::rig::Rig;
@@ -37,6 +38,9 @@ impl Peers {
         let mut peers = vec![bench.rig.reference(case)?];
         let rayon = |job| [of_job("rayon", case, job)];
         match (case.primitive, case.marks, case.other) {
+            // The radix sorts take no other order, but keys alone can be reversed after them.
+            _ if case.bits.is_some() || case.item.name == "f16" => {}
+            (Primitive::Sort | Primitive::Argsort, _, Some(_)) if case.descending => {}
             (Primitive::Sort | Primitive::Argsort, _, None) => {
                 with_type!(case.item, K => peers.extend(key_sorts::<K>(case, bench.buffers.segments())));
             }
@@ -58,6 +62,11 @@ impl Peers {
             }
             (Primitive::Compact, ..) if case.yields == Yield::First => peers.extend(rayon(find)),
             (Primitive::Map, ..) => peers.extend(rayon(map)),
+            (Primitive::Zip, ..) => peers.extend(rayon(zip)),
+            // Safe Rust cannot scatter from several threads.
+            (Primitive::Glue(Step::Fill | Step::Copy | Step::Gather), ..) => {
+                with_type!(case.item, T in [u8, u32, u64] => peers.extend(rayon(glue::<T>)));
+            }
             _ => {}
         }
         Ok(peers)
@@ -178,5 +187,28 @@ fn find(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {
 fn map(_: &Case, b: &mut Buffers<Cpu>) -> Scalars {
     let items = b.output.items_mut::<f32>().par_iter_mut().zip(b.input.items::<f32>());
     items.with_min_len(CHUNK).for_each(|(place, &item)| *place = twice_and_one(item));
+    [0, 0]
+}
+
+fn zip(_: &Case, b: &mut Buffers<Cpu>) -> Scalars {
+    let pairs = b.input.items::<f32>().par_iter().zip(b.values.items::<f32>());
+    let items = b.output.items_mut::<f32>().par_iter_mut().zip(pairs);
+    items.with_min_len(CHUNK).for_each(|(place, (left, right))| *place = left + right);
+    [0, 0]
+}
+
+fn glue<T: Number + From<u8>>(case: &Case, b: &mut Buffers<Cpu>) -> Scalars {
+    let (input, indices) = (b.input.items::<T>(), b.values.items::<u32>());
+    b.output.items_mut::<T>().par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, places)| {
+        let items = chunk * CHUNK..chunk * CHUNK + places.len();
+        match case.primitive {
+            Primitive::Glue(Step::Fill) => places.fill(T::from(FILLED)),
+            Primitive::Glue(Step::Copy) => places.copy_from_slice(&input[items]),
+            _ => places
+                .iter_mut()
+                .zip(&indices[items])
+                .for_each(|(place, &at)| *place = input[at as usize]),
+        }
+    });
     [0, 0]
 }

@@ -18,6 +18,10 @@ pub type Target = Cpu;
 
 pub const ON_CPU: bool = true;
 
+/// Untimed work is shared out in pieces of this many words. An input that could stay in the cache is
+/// one piece, so the calling thread has touched it last and the pool is left asleep.
+const UNTIMED_CHUNK: usize = 1 << 22;
+
 impl Block<Cpu> {
     pub fn view<T: Item>(&self) -> View<'_, Cpu, T> {
         self.items().view()
@@ -103,13 +107,16 @@ impl Rig {
     /// Fills the guards too.
     pub fn fill(&self, block: &mut Block<Cpu>, byte: u8) -> Result {
         let words = block.guarded_words();
-        block.words[..words].fill(u64::from_ne_bytes([byte; 8]));
+        let word = u64::from_ne_bytes([byte; 8]);
+        block.words[..words].par_chunks_mut(UNTIMED_CHUNK).for_each(|words| words.fill(word));
         Ok(())
     }
 
     /// Copies the bytes in use to the front of those in use.
     pub fn copy(&self, to: &mut Block<Cpu>, from: &Block<Cpu>) -> Result {
-        to.items_mut::<u8>()[..from.bytes.len()].copy_from_slice(from.items());
+        let (to, from) = (&mut to.items_mut::<u8>()[..from.bytes.len()], from.items::<u8>());
+        let chunks = to.par_chunks_mut(8 * UNTIMED_CHUNK).zip(from.par_chunks(8 * UNTIMED_CHUNK));
+        chunks.for_each(|(to, from)| to.copy_from_slice(from));
         Ok(())
     }
 
@@ -119,7 +126,8 @@ impl Rig {
         left: &Block<Cpu>,
         right: &Block<Cpu>,
     ) -> Result<Option<usize>> {
-        Ok((0..left.guarded_words()).find(|&i| left.words[i] != right.words[i]))
+        let words = (0..left.guarded_words()).into_par_iter().with_min_len(UNTIMED_CHUNK);
+        Ok(words.find_first(|&i| left.words[i] != right.words[i]))
     }
 
     pub fn time(&mut self, run: &mut dyn FnMut() -> Result) -> Result<Duration> {
