@@ -1,4 +1,6 @@
 //! Checks the arguments of a run, the same way for every primitive and back end.
+//!
+//! Inlined, it leaves only a few comparisons in a call on the CPU.
 
 use std::ops::Range;
 
@@ -44,6 +46,7 @@ pub struct Check<'a, B> {
 }
 
 impl<'a, B: Device> Check<'a, B> {
+    #[inline(always)]
     pub fn new(backend: &'a B, capacity: usize) -> Self {
         Self { backend, capacity, len: None, count: None, regions: Default::default(), seen: 0 }
     }
@@ -64,11 +67,13 @@ impl<'a, B: Device> Check<'a, B> {
     }
 
     /// A buffer with an entry per item.
+    #[inline(always)]
     pub fn items(&mut self, name: Name, buffer: &impl Argument<B>) -> Result<()> {
         let view = buffer.view();
         self.per_item(name, view.len())?;
         if let Some(count) = view.count {
             match self.count.replace(count) {
+                None if B::ONLY_BORROWS => {}
                 None => self.place("count", count as usize..count as usize + 8, false)?,
                 Some(other) if other == count => {}
                 Some(_) => return Err(Error::MisplacedCount { argument: name }),
@@ -78,12 +83,14 @@ impl<'a, B: Device> Check<'a, B> {
     }
 
     /// A buffer that must have `expected` entries.
+    #[inline(always)]
     pub fn sized(&mut self, name: Name, buffer: &impl Argument<B>, expected: usize) -> Result<()> {
         same_length(name, expected, buffer.view().len())?;
         self.table(name, buffer)
     }
 
     /// A buffer of any length.
+    #[inline(always)]
     pub fn table(&mut self, name: Name, buffer: &impl Argument<B>) -> Result<()> {
         if buffer.view().count.is_some() {
             return Err(Error::MisplacedCount { argument: name });
@@ -91,17 +98,15 @@ impl<'a, B: Device> Check<'a, B> {
         self.memory(name, buffer)
     }
 
+    #[inline(always)]
     pub fn in_out<T: Copy, U: Copy>(
         &mut self,
         names: [Name; 2],
         data: &InOut<B, T, U>,
     ) -> Result<()> {
-        match &data.input {
-            Some(input) => {
-                self.items(names[0], input).and_then(|()| self.items(names[1], &data.output))
-            }
-            None => self.items(names[0], &data.output),
-        }
+        let Some(input) = &data.input else { return self.items(names[0], &data.output) };
+        self.items(names[0], input)?;
+        self.items(names[1], &data.output)
     }
 
     /// An output of type `I` that must be able to hold `largest`.
@@ -112,6 +117,7 @@ impl<'a, B: Device> Check<'a, B> {
         Err(Error::IndexTooNarrow { argument, largest })
     }
 
+    #[inline(always)]
     pub fn flags(&mut self, flags: &Flags<B>) -> Result<()> {
         match flags.0 {
             Format::U32(flags) => self.items("flags", &flags),
@@ -126,12 +132,14 @@ impl<'a, B: Device> Check<'a, B> {
         }
     }
 
+    #[inline(always)]
     pub fn rows(&self, Rows { length, pitch }: Rows) -> Result<()> {
         let len = self.len();
         let whole = len.checked_rem(pitch).map_or(len == 0, |last| last == 0 || last >= length);
         if whole && pitch >= length { Ok(()) } else { Err(Error::Rows { length, pitch, len }) }
     }
 
+    #[inline]
     pub fn spans(&mut self, spans: &Spans<B>) -> Result<()> {
         match spans {
             Spans::Rows(rows) => self.rows(*rows),
@@ -145,6 +153,7 @@ impl<'a, B: Device> Check<'a, B> {
         }
     }
 
+    #[inline]
     pub fn segments(&mut self, segments: &Segments<B>) -> Result<()> {
         match segments {
             Segments::Spans(spans) => self.spans(spans),
@@ -158,11 +167,13 @@ impl<'a, B: Device> Check<'a, B> {
         }
     }
 
+    #[inline(always)]
     fn per_item(&mut self, name: Name, len: usize) -> Result<()> {
         same_length(name, *self.len.get_or_insert(len), len)?;
         self.within_capacity(name, len)
     }
 
+    #[inline(always)]
     fn within_capacity(&self, argument: Name, needed: usize) -> Result<()> {
         if needed > self.capacity {
             return Err(Error::Capacity { argument, needed, capacity: self.capacity });
@@ -170,7 +181,11 @@ impl<'a, B: Device> Check<'a, B> {
         Ok(())
     }
 
+    #[inline(always)]
     fn memory<A: Argument<B>>(&mut self, name: Name, buffer: &A) -> Result<()> {
+        if B::ONLY_BORROWS {
+            return Ok(());
+        }
         let view = buffer.view();
         let start = view.pointer as usize;
         self.place(name, start..start + view.len() * size_of::<A::Item>(), A::WRITTEN)
@@ -196,6 +211,7 @@ impl<'a, B: Device> Check<'a, B> {
     }
 }
 
+#[inline(always)]
 pub fn same_length(argument: Name, expected: usize, actual: usize) -> Result<()> {
     if actual == expected { Ok(()) } else { Err(Error::Length { argument, expected, actual }) }
 }

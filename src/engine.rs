@@ -62,10 +62,21 @@ pub trait Device: Clone + Send + Sync + 'static {
     /// Memory for the one-item results that a plan holds.
     type Slot<T: Item>: Output<Self, Item = T> + Send + Sync;
 
+    /// Whether every view comes from a Rust borrow, so that none can be foreign or overlap an output.
+    const ONLY_BORROWS: bool = false;
+
     fn built_in<Host: Clone + Send + Sync>(host: Host, which: BuiltIn) -> Self::Code<Host>;
 
-    /// One item, set to zero.
+    /// One item, with no particular contents.
     fn slot<T: Item>(&self) -> Result<Self::Slot<T>>;
+
+    /// Waits, and returns the item of a slot.
+    fn read_slot<T: Item>(&self, slot: View<Self, T>) -> Result<T>
+    where
+        Self: Backend,
+    {
+        Ok(self.download(&slot)?[0])
+    }
 
     /// Fails if a run could not use the memory at `address`.
     fn check_address(&self, argument: &'static str, address: usize) -> Result<()>;

@@ -111,6 +111,7 @@ pub trait Glue: Backend {
 impl<B: Backend> Glue for B {}
 
 /// Every caller hands the length to the back end together with the arguments that it came from.
+#[inline(always)]
 fn checked<'run, B: Backend>(
     backend: &B,
     arguments: impl FnOnce(&mut Check<B>) -> Result<()>,

@@ -41,6 +41,7 @@ pub(crate) struct Results<'a, B, T> {
 
 impl<B: Backend, P: Primitive<B>, S: Extent> Plan<B, P, S> {
     /// Prepares `config` for up to `capacity` items and, if it is segmented, as many segments.
+    #[inline]
     pub fn new(backend: &B, config: Config<P, S>, capacity: usize) -> Result<Self> {
         config.job.validate()?;
         let held = || Ok::<_, Error>(Held { count: backend.slot()?, value: backend.slot()? });
@@ -71,11 +72,13 @@ impl<B: Backend, P: Primitive<B>, S: Extent> Plan<B, P, S> {
     }
 
     /// Checks the arguments, then runs.
+    #[inline(always)]
     pub(crate) fn execute(&mut self, args: P::Args<'_>) -> Result<()> {
         execute(&self.backend, &self.job, self.capacity, &mut self.engine, args)
     }
 
     /// As [`execute`](Self::execute), for a run that writes to the plan's slots.
+    #[inline(always)]
     pub(crate) fn execute_with<'plan, 'args>(
         &'plan mut self,
         args: impl for<'slots> FnOnce(Slots<'slots, B, P::Value>, &'slots &'args ()) -> P::Args<'slots>,
@@ -91,6 +94,7 @@ impl<B: Backend, P: Primitive<B>, S: Extent> Plan<B, P, S> {
     }
 }
 
+#[inline(always)]
 fn execute<B: Backend, P: Primitive<B>>(
     backend: &B,
     job: &P,

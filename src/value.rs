@@ -1,5 +1,6 @@
 //! Results that stay in the back end's memory until they are asked for.
 
+use crate::check::same_length;
 use crate::{Backend, Error, Input, Item, Result, View};
 
 /// One value in the memory of the back end `B`. It is an [`Input`] of length one to later runs.
@@ -15,7 +16,7 @@ impl<'a, B: Backend, T: Item> Value<'a, B, T> {
 
     /// Waits for the run, and returns the value.
     pub fn get(&self) -> Result<T> {
-        Ok(self.backend.download(&self.slot)?[0])
+        self.backend.read_slot(self.slot)
     }
 }
 
@@ -34,10 +35,12 @@ pub struct Count<'a, B>(pub(crate) Value<'a, B, u64>);
 impl<'a, B: Backend> Count<'a, B> {
     /// A count that your own code keeps in `slot`, which must have one item.
     pub fn new(backend: &'a B, slot: &'a (impl Input<B, Item = u64> + ?Sized)) -> Result<Self> {
-        match slot.view() {
-            slot if slot.len() == 1 => Ok(Self(Value::new(backend, slot))),
-            slot => Err(Error::Length { argument: "slot", expected: 1, actual: slot.len() }),
+        let slot = slot.view();
+        same_length("slot", 1, slot.len())?;
+        if slot.count.is_some() {
+            return Err(Error::MisplacedCount { argument: "slot" });
         }
+        Ok(Self(Value::new(backend, slot)))
     }
 
     /// Waits for the run, and returns the count.

@@ -53,6 +53,7 @@ pub struct ArgExtremeArgs<'a, B, K> {
 impl<B: Backend, K: Key> Job<B> for ArgExtreme<K> {
     type Args<'a> = ArgExtremeArgs<'a, B, K>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         let outputs = check_reduced(&args.input, &args.segments, check)?;
         check.sized("indices", &args.indices, outputs)?;

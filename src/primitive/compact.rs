@@ -49,11 +49,15 @@ pub struct CompactArgs<'a, B, T> {
 impl<B: Backend, T: Item> Job<B> for Compact<T> {
     type Args<'a> = CompactArgs<'a, B, T>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         check.items("input", &args.input)?;
         check.flags(&args.flags)?;
         check.items("output", &args.kept)?;
-        args.rejected.iter().try_for_each(|rejected| check.items("rejected", rejected))
+        if let Some(rejected) = &args.rejected {
+            check.items("rejected", rejected)?;
+        }
+        Ok(())
     }
 }
 
@@ -136,6 +140,7 @@ pub struct FlagIndicesArgs<'a, B, I> {
 impl<B: Backend, I: Index> Job<B> for FlagIndices<I> {
     type Args<'a> = FlagIndicesArgs<'a, B, I>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         check.flags(&args.flags)?;
         check.items("indices", &args.indices)?;

@@ -42,10 +42,14 @@ pub struct FilterArgs<'a, B, T> {
 impl<B: Backend, T: Item, F: Unary<B, T, bool>> Job<B> for Filter<T, F> {
     type Args<'a> = FilterArgs<'a, B, T>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         check.items("input", &args.input)?;
         check.items("output", &args.kept)?;
-        args.rejected.iter().try_for_each(|rejected| check.items("rejected", rejected))
+        if let Some(rejected) = &args.rejected {
+            check.items("rejected", rejected)?;
+        }
+        Ok(())
     }
 }
 
@@ -120,6 +124,7 @@ pub struct FindArgs<'a, B, T> {
 impl<B: Backend, T: Item, F: Unary<B, T, bool>> Job<B> for Find<T, F> {
     type Args<'a> = FindArgs<'a, B, T>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         check.items("input", &args.input)
     }

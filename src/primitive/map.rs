@@ -33,6 +33,7 @@ impl<T, U, F> Config<Map<T, U, F>> {
 impl<B: Backend, T: Item, U: Item, F: Unary<B, T, U>> Job<B> for Map<T, U, F> {
     type Args<'a> = InOut<'a, B, T, U>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         check.in_out(["input", "output"], args)
     }
@@ -98,6 +99,7 @@ pub struct ZipArgs<'a, B, T, V, U> {
 impl<B: Backend, T: Item, V: Item, U: Item, F: Binary<B, T, V, U>> Job<B> for Zip<T, V, U, F> {
     type Args<'a> = ZipArgs<'a, B, T, V, U>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         check.in_out(["left", "output"], &args.data)?;
         if args.right.len() == 1 && check.len() != 1 {

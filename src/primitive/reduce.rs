@@ -50,6 +50,7 @@ pub struct ReduceArgs<'a, B, T> {
 }
 
 /// Checks the input and segments of a reduction, and returns the length that its outputs must have.
+#[inline(always)]
 pub(super) fn check_reduced<B: Backend, T: Item>(
     input: &View<B, T>,
     segments: &Option<Segments<B>>,
@@ -64,6 +65,7 @@ pub(super) fn check_reduced<B: Backend, T: Item>(
 impl<B: Backend, T: Item, O: Operator<B, T>> Job<B> for Reduce<T, O> {
     type Args<'a> = ReduceArgs<'a, B, T>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         let outputs = check_reduced(&args.input, &args.segments, check)?;
         check.sized("output", &args.output, outputs)

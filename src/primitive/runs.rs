@@ -92,6 +92,7 @@ pub struct ReduceByKeyArgs<'a, B, K, T> {
 }
 
 impl<B: Backend, K: Key> UniqueArgs<'_, B, K> {
+    #[inline(always)]
     fn check(&self, check: &mut Check<B>) -> Result<()> {
         check.items("keys", &self.keys)?;
         check.items("unique", &self.unique)
@@ -101,6 +102,7 @@ impl<B: Backend, K: Key> UniqueArgs<'_, B, K> {
 impl<B: Backend, K: Key> Job<B> for Unique<K> {
     type Args<'a> = UniqueArgs<'a, B, K>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         args.check(check)
     }
@@ -109,6 +111,7 @@ impl<B: Backend, K: Key> Job<B> for Unique<K> {
 impl<B: Backend, K: Key, I: Index> Job<B> for RunLengths<K, I> {
     type Args<'a> = RunLengthsArgs<'a, B, K, I>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         args.runs.check(check)?;
         check.items("lengths", &args.lengths)?;
@@ -119,6 +122,7 @@ impl<B: Backend, K: Key, I: Index> Job<B> for RunLengths<K, I> {
 impl<B: Backend, K: Key, T: Item, O: Operator<B, T>> Job<B> for ReduceByKey<K, T, O> {
     type Args<'a> = ReduceByKeyArgs<'a, B, K, T>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         args.runs.check(check)?;
         check.items("values", &args.values)?;

@@ -108,10 +108,16 @@ pub struct ScanArgs<'a, B, T, U> {
 impl<B: Backend, T: Item + Into<U>, U: Item, O: Operator<B, U>> Job<B> for Scan<T, U, O> {
     type Args<'a> = ScanArgs<'a, B, T, U>;
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         check.in_out(["input", "output"], &args.data)?;
-        args.segments.iter().try_for_each(|segments| check.segments(segments))?;
-        args.total.iter().try_for_each(|total| check.sized("total", total, 1))
+        if let Some(segments) = &args.segments {
+            check.segments(segments)?;
+        }
+        if let Some(total) = &args.total {
+            check.sized("total", total, 1)?;
+        }
+        Ok(())
     }
 }
 

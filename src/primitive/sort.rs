@@ -141,6 +141,7 @@ pub struct SortArgs<'a, B, K, V> {
 }
 
 /// Fails if the payload is indices that cannot number `len` items.
+#[inline(always)]
 pub(super) fn check_indices<B: Backend, P: Payload>(check: &Check<B>, len: usize) -> Result<()> {
     if P::INDICES && size_of::<P::Value>() == size_of::<u32>() {
         return check.fits::<u32>("indices", len.saturating_sub(1));
@@ -160,11 +161,16 @@ impl<B: Backend, K: Key, P: Payload> Job<B> for Sort<K, P> {
         }
     }
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         check.in_out(["keys", "sorted_keys"], &args.keys)?;
         let names = [if P::INDICES { "indices" } else { "values" }, "sorted_values"];
-        args.values.iter().try_for_each(|values| check.in_out(names, values))?;
-        args.spans.iter().try_for_each(|spans| check.spans(spans))?;
+        if let Some(values) = &args.values {
+            check.in_out(names, values)?;
+        }
+        if let Some(spans) = &args.spans {
+            check.spans(spans)?;
+        }
         let longest = match args.spans {
             Some(Spans::Rows(rows)) => rows.length,
             _ => check.len(),

@@ -56,10 +56,15 @@ impl<B: Backend, K: Key, P: Payload> Job<B> for TopK<K, P> {
         Job::<B>::validate(&self.sort)
     }
 
+    #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
         check.items("keys", &args.keys)?;
-        args.values.iter().try_for_each(|values| check.items("values", values))?;
-        args.rows.iter().try_for_each(|rows| check.rows(*rows))?;
+        if let Some(values) = &args.values {
+            check.items("values", values)?;
+        }
+        if let Some(rows) = &args.rows {
+            check.rows(*rows)?;
+        }
         let (rows, len) =
             args.rows.map_or((1, check.len()), |rows| (rows.count(check.len()), rows.length));
         if self.k > len {
@@ -67,7 +72,9 @@ impl<B: Backend, K: Key, P: Payload> Job<B> for TopK<K, P> {
         }
         check.sized("top_keys", &args.top_keys, rows * self.k)?;
         let name = if P::INDICES { "indices" } else { "top_values" };
-        args.top_values.iter().try_for_each(|values| check.sized(name, values, rows * self.k))?;
+        if let Some(values) = &args.top_values {
+            check.sized(name, values, rows * self.k)?;
+        }
         check_indices::<B, P>(check, len)
     }
 }
