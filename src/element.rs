@@ -42,6 +42,12 @@ pub trait Word:
     const BITS: u32;
     /// The low bits of `value`.
     fn truncate(value: u64) -> Self;
+
+    /// The difference, which wraps.
+    #[inline(always)]
+    fn minus(self, other: Self) -> Self {
+        Self::truncate(self.into().wrapping_sub(other.into()))
+    }
 }
 
 /// Keeps the number traits closed, and holds what only the back ends need of them.

@@ -80,6 +80,7 @@ impl<W: Word> Summary for Firsts<'_, W> {
 }
 
 impl<K: Key> Run for ArgExtreme<K> {
+    #[inline]
     fn run(&self, len: usize, args: ArgExtremeArgs<Cpu, K>) -> Result<()> {
         let firsts = Firsts {
             order: Order::new::<K>(self.greatest, 0..K::Bits::BITS),

@@ -16,6 +16,12 @@ pub const LINE: usize = 64;
 /// An output of this size would not stay in the cache, so it is better written past it.
 pub const STREAM_BYTES: usize = 32 << 20;
 
+/// How many of `items` end before the first line that starts within them.
+#[inline(always)]
+pub fn before_line<T>(items: &[T]) -> usize {
+    (items.as_ptr().addr().wrapping_neg() % LINE / size_of::<T>().max(1)).min(items.len())
+}
+
 /// Starts to fetch the line at `address`, which need not be valid.
 #[inline(always)]
 pub fn prefetch(address: *const u8) {
@@ -27,11 +33,23 @@ pub fn prefetch(address: *const u8) {
     let _ = address;
 }
 
+/// Starts to fetch as many bytes from `start` as `items` have.
+#[inline(always)]
+pub fn prefetch_as<T>(items: &[T], start: *const u8) {
+    for offset in (0..size_of_val(items)).step_by(LINE) {
+        prefetch(start.wrapping_add(offset));
+    }
+}
+
 #[inline(always)]
 pub fn prefetch_all<T>(items: &[T]) {
-    for offset in (0..size_of_val(items)).step_by(LINE) {
-        prefetch(items.as_ptr().cast::<u8>().wrapping_add(offset));
-    }
+    prefetch_as(items, items.as_ptr().cast());
+}
+
+/// For a reader that takes pieces of this length in turn, and between them stalls on other work.
+#[inline(always)]
+pub fn prefetch_later<T>(piece: &[T]) {
+    prefetch_as(piece, piece.as_ptr().wrapping_add(2 * piece.len()).cast());
 }
 
 /// Copies `from` over `to`, where it can without first reading `to` into the cache.

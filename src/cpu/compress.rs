@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::marks;
+use super::masks;
 use super::simd::vectorized;
 use crate::Item;
 
@@ -14,10 +14,7 @@ pub fn compress<T: Item>(input: &[T], mask: &[u64], output: &mut [T]) {
         let (input, output) = (bytemuck::cast_slice(input), bytemuck::cast_slice_mut(output));
         (words, written) = by_width(size_of::<T>(), input, mask, output);
     }
-    marks::for_each(&mask[words..], |at| {
-        output[written] = input[words * 64 + at];
-        written += 1;
-    });
+    masks::pack(&mask[words..], |at| input[words * 64 + at], &mut output[written..]);
 }
 
 fn by_width(size: usize, input: &[u8], mask: &[u64], output: &mut [u8]) -> (usize, usize) {

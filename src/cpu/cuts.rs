@@ -46,16 +46,22 @@ impl Tile {
     }
 }
 
+#[inline]
 fn valid<I: Index>(offsets: &[I], len: usize) -> bool {
     let ascend = |range: Range<usize>| {
         let pairs = offsets[range.clone()].iter().zip(&offsets[range.start + 1..]);
         vectorized!(_ => pairs.fold(true, |ascend, (a, b)| ascend & (a <= b)))
     };
     offsets.last().is_some_and(|&end| end.into() <= len as u64)
-        && tiles::all::<I>(offsets.len() - 1, &ascend)
+        && if offsets.len() <= 16 {
+            offsets.is_sorted()
+        } else {
+            tiles::all::<I>(offsets.len() - 1, &ascend)
+        }
 }
 
 impl<'a> Cuts<'a> {
+    #[inline]
     pub fn whole(len: usize) -> Self {
         Self::One { start: 0, end: len }
     }
@@ -66,6 +72,7 @@ impl<'a> Cuts<'a> {
     }
 
     /// The segments of the first `len` items of a buffer of `most`.
+    #[inline]
     pub fn new(spans: Spans<'a, Cpu>, len: usize, most: usize) -> Result<Self> {
         match spans {
             Spans::Rows(rows) => Ok(Self::Rows { rows, count: rows.count(most), len }),
@@ -77,6 +84,7 @@ impl<'a> Cuts<'a> {
         }
     }
 
+    #[inline]
     pub fn count(&self) -> usize {
         match *self {
             Self::One { .. } => 1,
@@ -100,23 +108,35 @@ impl<'a> Cuts<'a> {
         }
     }
 
+    /// The items of each segment.
+    #[inline]
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.count()).map(|segment| self.span(segment))
+    }
+
     /// Calls `visit` with each of `segments` and its items.
     #[inline(always)]
     pub fn for_spans(&self, segments: Range<usize>, mut visit: impl FnMut(usize, Range<usize>)) {
         if let Self::U32(offsets) = self {
             let ends = offsets[segments.start..=segments.end].windows(2);
-            segments.zip(ends).for_each(|(at, ends)| visit(at, ends[0] as usize..ends[1] as usize));
+            for (at, ends) in segments.zip(ends) {
+                visit(at, ends[0] as usize..ends[1] as usize);
+            }
         } else {
-            segments.for_each(|at| visit(at, self.span(at)));
+            for at in segments {
+                visit(at, self.span(at));
+            }
         }
     }
 
     /// The items from the first segment to the last.
+    #[inline]
     pub fn extent(&self) -> Range<usize> {
         self.span(0).start..self.span(self.count()).start
     }
 
     /// Whether there is padding between segments.
+    #[inline]
     pub fn padded(&self) -> bool {
         matches!(self, Self::Rows { rows, .. } if rows.length < rows.pitch)
     }
@@ -132,6 +152,7 @@ impl<'a> Cuts<'a> {
     }
 
     /// How many tiles there are, where each item and each segment is one of a tile's `work` units.
+    #[inline]
     pub fn tiles(&self, work: usize) -> usize {
         (self.extent().len() + self.count()).div_ceil(work)
     }

@@ -1,31 +1,11 @@
 //! Filling, copying and reordering.
 
 use super::simd::vectorized;
-use super::tiles::{self, HEAVY, LIGHT};
-use super::{marks, random};
+use super::tiles::{self, LIGHT};
+use super::{cache, indexed, random};
 use crate::engine::Length;
 use crate::glue::GlueEngine;
-use crate::{Cpu, Element, Error, Index, Item, Result, View, ViewMut};
-
-/// The indices of the run, if they are all below `limit`.
-fn checked<'a, I: Index>(
-    len: Length<Cpu>,
-    indices: View<'a, Cpu, I>,
-    limit: usize,
-) -> Result<&'a [I]> {
-    let indices = &indices.as_slice()[..len.get()];
-    let within = indices.is_empty()
-        || tiles::all::<I>(indices.len(), &|range| {
-            let indices = indices[range].iter().copied();
-            vectorized!(_ => indices.fold(I::zeroed(), Ord::max)).into() < limit as u64
-        });
-    if within { Ok(indices) } else { Err(Error::BadIndex) }
-}
-
-#[inline(always)]
-fn position<I: Index>(index: I) -> usize {
-    index.into() as usize
-}
+use crate::{Cpu, Element, Index, Item, Result, View, ViewMut};
 
 /// Sets `indices` to `first`, the next index, and so on, wrapping.
 pub fn count_from<I: Index>(first: I, indices: &mut [I]) {
@@ -36,6 +16,7 @@ pub fn count_from<I: Index>(first: I, indices: &mut [I]) {
 }
 
 impl GlueEngine for Cpu {
+    #[inline]
     fn run_fill<T: Item>(
         &self,
         len: Length<Self>,
@@ -48,6 +29,7 @@ impl GlueEngine for Cpu {
         Ok(())
     }
 
+    #[inline]
     fn run_iota<I: Index>(
         &self,
         len: Length<Self>,
@@ -60,6 +42,7 @@ impl GlueEngine for Cpu {
         Ok(())
     }
 
+    #[inline]
     fn run_copy<T: Item>(
         &self,
         len: Length<Self>,
@@ -67,10 +50,17 @@ impl GlueEngine for Cpu {
         output: ViewMut<Self, T>,
     ) -> Result<()> {
         let (input, output) = (input.as_slice(), &mut output.into_slice()[..len.get()]);
-        tiles::for_outputs(output, LIGHT, &|range, tile| tile.copy_from_slice(&input[range]));
+        let streams = tiles::streams(output);
+        tiles::for_outputs(output, LIGHT, &|range, tile| {
+            if streams {
+                cache::prefetch_later(&input[range.clone()]);
+            }
+            tile.copy_from_slice(&input[range]);
+        });
         Ok(())
     }
 
+    #[inline]
     fn run_gather<T: Item, I: Index>(
         &self,
         len: Length<Self>,
@@ -78,17 +68,11 @@ impl GlueEngine for Cpu {
         indices: View<Self, I>,
         output: ViewMut<Self, T>,
     ) -> Result<()> {
-        let (indices, table) = (checked(len, indices, table.len())?, table.as_slice());
-        tiles::for_outputs(&mut output.into_slice()[..indices.len()], HEAVY, &|range, tile| {
-            for (item, &index) in tile.iter_mut().zip(&indices[range]) {
-                *item = table[position(index)];
-            }
-        });
-        Ok(())
+        let (indices, output) = (&indices.as_slice()[..len.get()], output.into_slice());
+        indexed::gather(table.as_slice(), indices, &mut output[..indices.len()])
     }
 
-    /// Each worker owns a part of the table and picks out the indices into it, so that no item is
-    /// torn and the last of a repeated index wins on any number of threads.
+    #[inline]
     fn run_scatter<T: Item, I: Index>(
         &self,
         len: Length<Self>,
@@ -96,26 +80,7 @@ impl GlueEngine for Cpu {
         indices: View<Self, I>,
         table: ViewMut<Self, T>,
     ) -> Result<()> {
-        const WORDS: usize = 16;
-        let indices = checked(len, indices, table.len())?;
-        let (input, table) = (input.as_slice(), table.into_slice());
-        let workers = tiles::workers(indices.len() / (LIGHT * tiles::MOST_ITEMS));
-        if workers == 1 {
-            indices.iter().zip(input).for_each(|(&index, &item)| table[position(index)] = item);
-            return Ok(());
-        }
-        let share = table.len().div_ceil(workers);
-        let parts = table.chunks_mut(share).zip((0..).step_by(share));
-        tiles::for_tasks(&mut vec![(); workers], parts, |(), (part, start)| {
-            for (indices, input) in indices.chunks(64 * WORDS).zip(input.chunks(64 * WORDS)) {
-                let (mut mask, len) = ([0; WORDS], part.len());
-                marks::test(indices, &mut mask, move |index| {
-                    position(index).wrapping_sub(start) < len
-                });
-                marks::for_each(&mask, |at| part[position(indices[at]) - start] = input[at]);
-            }
-        });
-        Ok(())
+        indexed::scatter(input.as_slice(), &indices.as_slice()[..len.get()], table.into_slice())
     }
 
     fn run_random<T: Element>(

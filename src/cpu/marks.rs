@@ -3,24 +3,17 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use fearless_simd::{prelude::*, u8x64};
-
 use super::cuts::Cuts;
-use super::simd::vectorized;
-use super::tiles::MOST_ITEMS;
+use super::masks::{test, test_pairs, trim};
 use crate::element::Word;
 use crate::flags::Format;
 use crate::view::Words;
-use crate::{Cpu, Flags, Index, Result, Rows, Segments};
-
-/// Room for the bits of any tile. Bit `i % 64` of word `i / 64` is that of the tile's item `i`.
-pub type Mask = [u64; MOST_ITEMS / 64];
-pub const EMPTY: Mask = [0; _];
+use crate::{Cpu, Index, Result, Rows, Segments};
 
 /// Where the bits come from.
 pub enum Marks<'a> {
     Flags(Format<'a, Cpu>),
-    /// Marks each key that differs from the one before. The first is not marked.
+    /// Marks each key that differs from the one before. The first is marked too.
     Changes(Words<'a, Cpu>),
     /// Marks the first item of each segment. There must be no padding.
     Starts(Cuts<'a>),
@@ -34,19 +27,14 @@ pub enum Layout<'a> {
 
 impl<'a> Layout<'a> {
     /// As [`Cuts::new`].
+    #[inline(always)]
     pub fn new(segments: Option<Segments<'a, Cpu>>, len: usize, most: usize) -> Result<Self> {
         Ok(match segments {
             None => Self::Cuts(Cuts::whole(len)),
             Some(Segments::Spans(spans)) => Self::Cuts(Cuts::new(spans, len, most)?),
-            Some(Segments::Flags(flags)) => Self::Heads(flags.into()),
+            Some(Segments::Flags(flags)) => Self::Heads(Marks::Flags(flags.0)),
             Some(Segments::Runs(runs)) => Self::Heads(Marks::Changes(runs.0)),
         })
-    }
-}
-
-impl<'a> From<Flags<'a, Cpu>> for Marks<'a> {
-    fn from(flags: Flags<'a, Cpu>) -> Self {
-        Self::Flags(flags.0)
     }
 }
 
@@ -70,55 +58,19 @@ impl Marks<'_> {
             Self::Starts(cuts) => starts(cuts, range, mask),
         }
     }
-
-    /// As [`fill`](Self::fill), where the first item of all begins a segment whatever its mark.
-    pub fn fill_heads(&self, range: Range<usize>, mask: &mut [u64]) {
-        self.fill(range.clone(), mask);
-        if range.contains(&0) {
-            mask[0] |= 1;
-        }
-    }
 }
 
-/// Up to 64 answers as the bits of a word.
-#[inline(always)]
-pub fn word<S: Simd>(simd: S, answers: impl Iterator<Item = bool>) -> u64 {
-    let mut bytes = [0; 64];
-    for (byte, answer) in bytes.iter_mut().zip(answers) {
-        *byte = u8::from(answer);
+fn changes<W: Word>(keys: &[W], Range { mut start, end }: Range<usize>, mut mask: &mut [u64]) {
+    let differ = |key: W, earlier: W| key != earlier;
+    if start == 0 && end > 0 {
+        start = end.min(64);
+        mask[0] = 0;
+        test_pairs(&keys[1..start], &keys[..start - 1], mask, differ);
+        mask[0] = mask[0] << 1 | 1;
+        mask = &mut mask[1..];
     }
-    u8x64::load_array(simd, bytes).simd_ne(0).to_bitmask()
-}
-
-#[inline(always)]
-fn short_word(answers: impl Iterator<Item = bool>) -> u64 {
-    answers.enumerate().fold(0, |word, (bit, answer)| word | u64::from(answer) << bit)
-}
-
-/// Marks the items for which `predicate` holds.
-pub fn test<T: Copy>(items: &[T], mask: &mut [u64], predicate: impl Fn(T) -> bool) {
-    let (chunks, rest) = items.as_chunks::<64>();
-    vectorized!(simd => for (bits, chunk) in mask.iter_mut().zip(chunks) {
-        *bits = word(simd, chunk.iter().map(|&item| predicate(item)));
-    });
-    if !rest.is_empty() {
-        mask[chunks.len()] = short_word(rest.iter().map(|&item| predicate(item)));
-    }
-}
-
-fn changes<W: Word>(keys: &[W], range: Range<usize>, mask: &mut [u64]) {
-    if range.start == 0 {
-        let end = range.end.min(64);
-        mask[0] = short_word((0..end).map(|at| keys[at] != keys[at.saturating_sub(1)]));
-        return changes(keys, end..range.end, &mut mask[1..]);
-    }
-    let (chunks, rest) = keys[range.clone()].as_chunks::<64>();
-    let (earlier, earlier_rest) = keys[range.start - 1..range.end - 1].as_chunks::<64>();
-    vectorized!(simd => for (bits, (chunk, earlier)) in mask.iter_mut().zip(chunks.iter().zip(earlier)) {
-        *bits = word(simd, chunk.iter().zip(earlier).map(|(a, b)| a != b));
-    });
-    if !rest.is_empty() {
-        mask[chunks.len()] = short_word(rest.iter().zip(earlier_rest).map(|(a, b)| a != b));
+    if start < end {
+        test_pairs(&keys[start..end], &keys[start - 1..end - 1], mask, differ);
     }
 }
 
@@ -173,43 +125,5 @@ fn mark_offsets<I: Index>(mut offsets: &[I], first_item: usize, mask: &mut [u64]
         let empty = some[0] == some[some.len() - 1];
         offsets =
             &rest[if empty { rest.partition_point(|&offset| offset == some[0]) } else { 0 }..];
-    }
-}
-
-/// Clears the bits of the last word that are past `len`.
-fn trim(mask: &mut [u64], len: usize) {
-    if !len.is_multiple_of(64) {
-        mask[len / 64] &= (1 << (len % 64)) - 1;
-    }
-}
-
-/// Flips the first `len` bits.
-pub fn invert(mask: &mut [u64], len: usize) {
-    mask.iter_mut().for_each(|bits| *bits = !*bits);
-    trim(mask, len);
-}
-
-pub fn count(mask: &[u64]) -> usize {
-    vectorized!(_ => mask.iter().map(|bits| bits.count_ones() as usize).sum())
-}
-
-pub fn first(mask: &[u64]) -> Option<usize> {
-    let index = mask.iter().position(|&bits| bits != 0)?;
-    Some(index * 64 + mask[index].trailing_zeros() as usize)
-}
-
-pub fn last(mask: &[u64]) -> Option<usize> {
-    let index = mask.iter().rposition(|&bits| bits != 0)?;
-    Some(index * 64 + mask[index].ilog2() as usize)
-}
-
-/// Calls `visit` with the position of each set bit, in increasing order.
-#[inline(always)]
-pub fn for_each(mask: &[u64], mut visit: impl FnMut(usize)) {
-    for (index, mut bits) in mask.iter().copied().enumerate() {
-        while bits != 0 {
-            visit(index * 64 + bits.trailing_zeros() as usize);
-            bits &= bits - 1;
-        }
     }
 }

@@ -1,8 +1,5 @@
 //! Host memory: slices as views, and views as slices.
 
-use memmap2::MmapMut;
-
-use super::cache::LINE;
 use crate::engine::Length;
 use crate::{Cpu, Error, Input, Item, Output, Result, View, ViewMut};
 
@@ -10,43 +7,6 @@ use crate::{Cpu, Error, Input, Item, Output, Result, View, ViewMut};
 pub fn zeros<T: Item>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len)
         .map_err(|()| Error::OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) })
-}
-
-/// Scratch bytes that start on a cache line. A page costs nothing until a run first touches it.
-pub enum Arena {
-    /// With room to spare for alignment.
-    Heap(Vec<u8>),
-    Mapped(MmapMut),
-}
-
-impl Arena {
-    pub fn new(len: usize) -> Result<Self> {
-        // Below this, the allocator can hand back pages that an earlier plan has already touched.
-        if len < 16 << 20 {
-            return zeros(len + LINE).map(Self::Heap);
-        }
-        let map = MmapMut::map_anon(len + LINE).map_err(|_| Error::OutOfMemory { bytes: len })?;
-        // Huge pages take a fraction of the faults. A system that refuses them is only slower.
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self::Mapped(map))
-    }
-
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Heap(bytes) => bytes.len(),
-            Self::Mapped(bytes) => bytes.len(),
-        }
-    }
-
-    pub fn bytes(&mut self) -> &mut [u8] {
-        let bytes: &mut [u8] = match self {
-            Self::Heap(bytes) => bytes,
-            Self::Mapped(bytes) => bytes,
-        };
-        let start = bytes.as_ptr().addr().wrapping_neg() % LINE;
-        &mut bytes[start..]
-    }
 }
 
 macro_rules! host_memory {
@@ -88,12 +48,14 @@ impl<'a, T: Copy> ViewMut<'a, Cpu, T> {
 
 impl ViewMut<'_, Cpu, u64> {
     /// Writes a count to its slot.
+    #[inline]
     pub(crate) fn put(self, count: usize) {
         self.into_slice()[0] = count as u64;
     }
 }
 
 impl Length<'_, Cpu> {
+    #[inline]
     pub(crate) fn get(&self) -> usize {
         self.count.map_or(self.most, |count| count.as_slice()[0].min(self.most as u64) as usize)
     }

@@ -1,5 +1,6 @@
 //! The back end that runs on the host's cores.
 
+mod arena;
 mod arg_extreme;
 mod cache;
 mod compact;
@@ -8,9 +9,11 @@ mod cuts;
 mod filter;
 mod fold;
 mod glue;
+mod indexed;
 mod lanes;
 mod map;
 mod marks;
+mod masks;
 mod memory;
 mod order;
 mod random;
@@ -34,7 +37,7 @@ use crate::check::same_length;
 use crate::engine::{Device, Engines};
 use crate::op::{BuiltIn, Operator};
 use crate::primitive::Payload;
-use crate::{Backend, Binary, Index, Input, Item, Key, Output, Result, Unary};
+use crate::{Backend, Binary, Index, Input, Item, Key, Output, Result, Unary, View};
 
 /// The back end that runs on plain slices, in the caller's rayon pool.
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,12 +87,18 @@ impl Device for Cpu {
     type Code<Host: Clone + Send + Sync> = Host;
     type Slot<T: Item> = [T; 1];
 
+    const ONLY_BORROWS: bool = true;
+
     fn built_in<Host: Clone + Send + Sync>(host: Host, _: BuiltIn) -> Host {
         host
     }
 
     fn slot<T: Item>(&self) -> Result<[T; 1]> {
         Ok([T::zeroed()])
+    }
+
+    fn read_slot<T: Item>(&self, slot: View<Self, T>) -> Result<T> {
+        Ok(slot.as_slice()[0])
     }
 
     fn check_address(&self, _: &'static str, _: usize) -> Result<()> {

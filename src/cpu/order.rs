@@ -17,9 +17,10 @@ pub struct Order<W> {
 }
 
 impl<W: Word> Order<W> {
+    #[inline(always)]
     pub fn new<K: Key<Bits = W>>(descending: bool, bits: Range<u32>) -> Self {
         let (zero, sign) = (W::zeroed(), Self::sign());
-        let below = |bit: u32| W::truncate(((1u128 << bit) - 1) as u64);
+        let below = |bit: u32| W::truncate(!u64::MAX.unbounded_shl(bit));
         let flip = if K::TYPE.encoding == Encoding::Unsigned { zero } else { sign };
         Self {
             flip: if descending { !flip } else { flip },

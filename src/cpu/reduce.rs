@@ -1,11 +1,11 @@
 //! Reductions.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::fold::fold;
+use fearless_simd::Simd;
+
+use super::fold::{fold, folder};
 use super::marks::Layout;
-use super::scan::pass::{Mode, Pass};
 use super::segments::{Summary, summarize};
 use super::shared::Shared;
 use super::stateless::Run;
@@ -24,31 +24,15 @@ pub struct Totals<'a, T, O> {
 impl<T: Item, O: Combine<T>> Summary for Totals<'_, T, O> {
     type Value = T;
     const TILE: usize = tile_len::<T>();
-    const SWEEPS: bool = O::BUILT_IN.is_some();
 
     #[inline(always)]
     fn of(&self, items: Range<usize>) -> T {
         fold(&self.op, &self.input[items])
     }
 
-    /// A segment's total is the last output of its scan, which has no branch for each segment.
     #[inline(always)]
-    fn in_turn(&self, items: Range<usize>, heads: &[u64]) -> impl FnMut(Range<usize>) -> T {
-        const BLOCK: usize = 1024;
-        let seed = self.op.identity();
-        let mode = Mode { seed, backward: false, exclusive: false, stream: false };
-        let (mut sums, mut carry, mut block) = ([seed; BLOCK], seed, items.start..items.start);
-        #[inline(always)]
-        move |segment| {
-            while block.end < segment.end {
-                block = block.end..items.end.min(block.end + BLOCK);
-                let (input, output) = (Some(&self.input[block.clone()]), &mut sums[..block.len()]);
-                let restarts = Some(&heads[(block.start - items.start) / 64..]);
-                carry = Pass { mode, input, output, restarts, ahead: None }.run(&self.op, carry);
-            }
-            let last = sums[segment.end.wrapping_sub(block.start + 1) % BLOCK];
-            select_unpredictable(segment.is_empty(), seed, last)
-        }
+    fn of_many(&self, simd: impl Simd) -> impl Fn(Range<usize>) -> T {
+        folder(simd, &self.op, self.input)
     }
 
     fn merge(&self, left: T, right: T) -> T {
@@ -63,6 +47,7 @@ impl<T: Item, O: Combine<T>> Summary for Totals<'_, T, O> {
 }
 
 impl<T: Item, O: Operator<Cpu, T>> Run for Reduce<T, O> {
+    #[inline]
     fn run(&self, len: usize, args: ReduceArgs<Cpu, T>) -> Result<()> {
         let (input, output) = (args.input.as_slice(), Shared::new(args.output.into_slice()));
         let totals = Totals { op: self.op.code(), input, output };

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::compact::Choice;
+use fearless_simd::Simd;
+
+use super::compact::{Choice, SHORT, pack_short};
 use super::marks::Marks;
 use super::reduce::Totals;
 use super::segments::{Summary, by_heads};
@@ -16,12 +18,17 @@ use crate::view::Words;
 use crate::{Cpu, Index, Item, Key, Result};
 
 impl<K: Key> Run for Unique<K> {
+    #[inline]
     fn run(&self, len: usize, args: UniqueArgs<Cpu, K>) -> Result<()> {
-        let heads = Marks::Changes(Words::of(args.keys));
-        let mark = &|items, mask: &mut _| heads.fill_heads(items, mask);
-        let choice = Choice { len, backward: false, grain: tiles::LIGHT, mark };
-        let keys: &[K::Bits] = bytemuck::cast_slice(args.keys.as_slice());
-        args.count.put(choice.pack(keys, bytemuck::cast_slice_mut(args.unique.into_slice()), None));
+        let keys: &[K::Bits] = bytemuck::cast_slice(&args.keys.as_slice()[..len]);
+        let unique = bytemuck::cast_slice_mut(args.unique.into_slice());
+        args.count.put(if len <= SHORT {
+            pack_short(keys.chunk_by(PartialEq::eq).map(|run| run[0]), unique)
+        } else {
+            let heads = Marks::Changes(Words::of(args.keys));
+            let mark = &|items, mask: &mut _| heads.fill(items, mask);
+            Choice { len, backward: false, grain: tiles::LIGHT, mark }.pack(keys, unique, None)
+        });
         Ok(())
     }
 }
@@ -36,11 +43,10 @@ struct Keyed<'a, W, S> {
 impl<W: Item, S: Summary> Summary for Keyed<'_, W, S> {
     type Value = S::Value;
     const TILE: usize = S::TILE;
-    const SWEEPS: bool = S::SWEEPS;
 
     #[inline(always)]
-    fn in_turn(&self, items: Range<usize>, heads: &[u64]) -> impl FnMut(Range<usize>) -> S::Value {
-        self.rest.in_turn(items, heads)
+    fn of_many(&self, simd: impl Simd) -> impl Fn(Range<usize>) -> S::Value {
+        self.rest.of_many(simd)
     }
 
     #[inline(always)]
@@ -87,6 +93,7 @@ impl<I: Index> Summary for Lengths<'_, I> {
 }
 
 impl<K: Key, I: Index> Run for RunLengths<K, I> {
+    #[inline]
     fn run(&self, len: usize, args: RunLengthsArgs<Cpu, K, I>) -> Result<()> {
         by_runs(len, args.runs, Lengths(Shared::new(args.lengths.into_slice())));
         Ok(())
@@ -94,6 +101,7 @@ impl<K: Key, I: Index> Run for RunLengths<K, I> {
 }
 
 impl<K: Key, T: Item, O: Operator<Cpu, T>> Run for ReduceByKey<K, T, O> {
+    #[inline]
     fn run(&self, len: usize, args: ReduceByKeyArgs<Cpu, K, T>) -> Result<()> {
         let (input, output) = (args.values.as_slice(), Shared::new(args.reduced.into_slice()));
         by_runs(len, args.runs, Totals { op: self.op.code(), input, output });

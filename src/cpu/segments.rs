@@ -2,8 +2,12 @@
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
+
 use super::cuts::{Cuts, Tile};
-use super::marks::{self, Layout, Marks};
+use super::marks::{Layout, Marks};
+use super::masks;
+use super::simd::vectorized;
 use super::tiles::{self, Chain};
 
 /// What is worked out for each segment, and where it goes.
@@ -15,17 +19,11 @@ pub trait Summary: Sync {
     /// The value of some items of one segment, or of none.
     fn of(&self, items: Range<usize>) -> Self::Value;
 
-    /// Whether [`in_turn`](Self::in_turn) is any quicker than [`of`](Self::of) on short segments.
-    const SWEEPS: bool = false;
-
-    /// As [`of`](Self::of), for whole segments within `items` that are asked for in order.
-    /// `heads` has a bit for each of the items, set where a segment starts.
-    fn in_turn(
-        &self,
-        _items: Range<usize>,
-        _heads: &[u64],
-    ) -> impl FnMut(Range<usize>) -> Self::Value {
-        |segment| self.of(segment)
+    /// As [`of`](Self::of), for a loop over many segments that is compiled for this vector level.
+    #[inline(always)]
+    fn of_many(&self, _: impl Simd) -> impl Fn(Range<usize>) -> Self::Value {
+        #[inline(always)]
+        |items| self.of(items)
     }
 
     fn merge(&self, left: Self::Value, right: Self::Value) -> Self::Value;
@@ -38,6 +36,7 @@ pub trait Summary: Sync {
 }
 
 /// Writes the summary of each segment of `len` items, and returns their number.
+#[inline(always)]
 pub fn summarize<S: Summary>(summary: &S, layout: Layout, len: usize) -> usize {
     match layout {
         Layout::Cuts(Cuts::One { start, end }) if end - start < S::TILE => {
@@ -45,17 +44,21 @@ pub fn summarize<S: Summary>(summary: &S, layout: Layout, len: usize) -> usize {
             unsafe { summary.write(0, start..end, summary.of(start..end)) };
             1
         }
+        // So few segments do not pay for choosing a vector level.
+        Layout::Cuts(cuts) if cuts.count() <= 8 && len < S::TILE => {
+            for (segment, span) in cuts.spans().enumerate() {
+                // SAFETY: nothing else writes any segment.
+                unsafe { summary.write(segment, span.clone(), summary.of(span)) };
+            }
+            cuts.count()
+        }
         Layout::Cuts(cuts) => by_cuts(summary, cuts),
         Layout::Heads(heads) => by_heads(summary, &heads, len),
     }
 }
 
-/// Whether segments are so short that a loop over each would mostly wait on mispredicted branches.
-fn are_short(segments: usize, items: usize) -> bool {
-    segments > 16 && segments * 64 > items
-}
-
 /// What some neighbouring tiles leave unwritten, since it may belong with other tiles' items.
+#[derive(Clone, Copy)]
 struct Edges<V> {
     /// The first segment that ends in them, and the value of its items there.
     closed: Option<(usize, V)>,
@@ -64,35 +67,48 @@ struct Edges<V> {
 }
 
 fn by_cuts<S: Summary>(summary: &S, cuts: Cuts) -> usize {
+    const MOST_GROUPS: usize = 256;
     let count = cuts.tiles(S::TILE);
+    if count <= 1 {
+        // SAFETY: nothing else writes any segment.
+        unsafe { write_cuts(summary, &cuts, 0..cuts.count()) };
+        return cuts.count();
+    }
+    // Tiles are merged in groups, and then the groups, in trees whose shapes depend on `count` alone.
+    let step = count.div_ceil(MOST_GROUPS);
+    let groups = count.div_ceil(step);
+    let group = |group| {
+        let tile = |index| by_tile(summary, &cuts, cuts.tile(index, S::TILE));
+        by_halves(summary, &cuts, tiles::piece(group, step, count), &tile)
+    };
     let grain = if cuts.count() / 64 > count { tiles::HEAVY } else { tiles::LIGHT };
-    if count > 0
-        && let Some((segment, value)) =
-            by_halves(summary, &cuts, 0..count, tiles::workers(count / grain) > 1).closed
-    {
+    let edges = match tiles::workers(count / grain) {
+        1 => by_halves(summary, &cuts, 0..groups, &group),
+        workers => {
+            let edges = tiles::collect(workers, groups, &group);
+            by_halves(summary, &cuts, 0..groups, &|group| edges[group])
+        }
+    };
+    if let Some((segment, value)) = edges.closed {
         // SAFETY: no tile is before it, so nothing else writes this segment.
         unsafe { summary.write(segment, cuts.span(segment), value) };
     }
     cuts.count()
 }
 
-/// Merges tiles in a tree whose shape depends on their number alone.
+/// Merges the edges of `leaves`, and writes the segments that this closes at both ends.
 fn by_halves<S: Summary>(
     summary: &S,
     cuts: &Cuts,
-    tiles: Range<usize>,
-    parallel: bool,
+    leaves: Range<usize>,
+    leaf: &dyn Fn(usize) -> Edges<S::Value>,
 ) -> Edges<S::Value> {
-    if tiles.len() == 1 {
-        return by_tile(summary, cuts, cuts.tile(tiles.start, S::TILE));
+    if leaves.len() == 1 {
+        return leaf(leaves.start);
     }
-    let (middle, mut left, mut right) = (tiles.start.midpoint(tiles.end), None, None);
-    tiles::both(
-        parallel,
-        &mut || left = Some(by_halves(summary, cuts, tiles.start..middle, parallel)),
-        &mut || right = Some(by_halves(summary, cuts, middle..tiles.end, parallel)),
-    );
-    let (left, right) = left.zip(right).expect("both halves ran");
+    let middle = leaves.start.midpoint(leaves.end);
+    let left = by_halves(summary, cuts, leaves.start..middle, leaf);
+    let right = by_halves(summary, cuts, middle..leaves.end, leaf);
     let Some((segment, value)) = right.closed else {
         return Edges { open: summary.merge(left.open, right.open), ..left };
     };
@@ -111,19 +127,22 @@ fn by_tile<S: Summary>(summary: &S, cuts: &Cuts, tile: Tile) -> Edges<S::Value> 
         return Edges { closed: None, open: part(tile.last) };
     }
     let closed = Some((tile.first, part(tile.first)));
-    let inner = tile.first + 1..tile.last;
-    let items = cuts.span(inner.start).start..cuts.span(inner.end).start;
-    // SAFETY: the inner segments are in this tile alone, and each is written once.
-    let write = |segment, span, value| unsafe { summary.write(segment, span, value) };
-    if const { S::SWEEPS } && are_short(inner.len(), items.len()) && !cuts.padded() {
-        let mut heads = marks::EMPTY;
-        Marks::Starts(*cuts).fill(items.clone(), &mut heads);
-        let mut of = summary.in_turn(items, &heads);
-        cuts.for_spans(inner, |segment, span| write(segment, span.clone(), of(span)));
-    } else {
-        cuts.for_spans(inner, |segment, span| write(segment, span.clone(), summary.of(span)));
-    }
+    // SAFETY: the inner segments are in this tile alone.
+    unsafe { write_cuts(summary, cuts, tile.first + 1..tile.last) };
     Edges { closed, open: part(tile.last) }
+}
+
+/// # Safety
+/// Nothing else may write `segments`.
+#[inline(never)]
+unsafe fn write_cuts<S: Summary>(summary: &S, cuts: &Cuts, segments: Range<usize>) {
+    vectorized!(simd => {
+        let of = summary.of_many(simd);
+        // SAFETY: the caller's promise.
+        cuts.for_spans(segments, #[inline(always)] |segment, span| unsafe {
+            summary.write(segment, span.clone(), of(span))
+        });
+    });
 }
 
 /// The segment that is open at the end of a tile.
@@ -137,38 +156,36 @@ struct Open<V> {
 
 /// As [`summarize`], for segments that start at `heads`.
 pub fn by_heads<S: Summary>(summary: &S, heads: &Marks, len: usize) -> usize {
+    if (1..masks::SHORT_RUN).contains(&len) {
+        let mask = &mut { masks::SHORT_EMPTY }[..=len / 64];
+        heads.fill(0..len, mask);
+        mask[0] |= 1;
+        mask[len / 64] |= 1 << (len % 64);
+        // SAFETY: nothing else writes any segment.
+        return unsafe { write_heads(summary, mask, 0, 0) };
+    }
     let chain = Chain::new(Open { heads: 0, start: 0, value: summary.of(0..0) });
     tiles::for_each(len.div_ceil(S::TILE), 2 * tiles::HEAVY, &|ticket| {
-        let (tile, mut mask) = (tiles::piece(ticket.index, S::TILE, len), marks::EMPTY);
+        let (tile, mut mask) = (tiles::piece(ticket.index, S::TILE, len), masks::EMPTY);
         let mask = &mut mask[..tile.len().div_ceil(64)];
-        heads.fill_heads(tile.clone(), mask);
-        let (count, start) = (marks::count(mask), tile.start + marks::last(mask).unwrap_or(0));
+        heads.fill(tile.clone(), mask);
+        mask[0] |= u64::from(tile.start == 0);
+        let (count, start) = (masks::count(mask), tile.start + masks::last(mask).unwrap_or(0));
         let value = summary.of(start..tile.end);
         let passed = chain.pass(ticket, |open| match count {
             0 => Open { value: summary.merge(open.value, value), ..open },
             _ => Open { heads: open.heads + count, start, value },
         });
-        let (Some(open), Some(first)) = (passed, marks::first(mask)) else { return };
+        let (Some(open), Some(first)) = (passed, masks::first(mask)) else { return };
 
+        let start = tile.start + first;
         // SAFETY: each head closes the segment before it, and the chain numbers the heads.
-        let write = |segment, span, value| unsafe { summary.write(segment, span, value) };
-        let (segment, start) = (open.heads, tile.start + first);
-        if segment > 0 {
-            write(
-                segment - 1,
-                open.start..start,
-                summary.merge(open.value, summary.of(tile.start..start)),
-            );
-        }
-        if const { S::SWEEPS } && are_short(count, tile.len()) {
-            let mut of = summary.in_turn(tile.clone(), mask);
-            for_spans(mask, tile.start, open.heads, |segment, span| {
-                write(segment, span.clone(), of(span))
-            });
-        } else {
-            for_spans(mask, tile.start, open.heads, |segment, span| {
-                write(segment, span.clone(), summary.of(span))
-            });
+        unsafe {
+            if let Some(segment) = open.heads.checked_sub(1) {
+                let value = summary.merge(open.value, summary.of(tile.start..start));
+                summary.write(segment, open.start..start, value);
+            }
+            write_heads(summary, mask, tile.start, open.heads);
         }
     });
     let last = chain.finish();
@@ -179,23 +196,28 @@ pub fn by_heads<S: Summary>(summary: &S, heads: &Marks, len: usize) -> usize {
     last.heads
 }
 
-/// Calls `visit` with the number and items of each segment that starts and ends at one of `heads`.
-#[inline(always)]
-fn for_spans(
+/// Writes each segment that starts and ends at one of `heads`, numbered from `segment`, and returns
+/// the next number.
+///
+/// # Safety
+/// Nothing else may write those segments.
+#[inline(never)]
+unsafe fn write_heads<S: Summary>(
+    summary: &S,
     heads: &[u64],
     first_item: usize,
-    mut segment: usize,
-    mut visit: impl FnMut(usize, Range<usize>),
-) {
-    let mut open = None;
-    marks::for_each(
-        heads,
-        #[inline(always)]
-        |head| {
+    segment: usize,
+) -> usize {
+    vectorized!(simd => {
+        let (of, mut segment, mut open) = (summary.of_many(simd), segment, None);
+        masks::for_each(heads, #[inline(always)] |head| {
             if let Some(start) = open.replace(first_item + head) {
-                visit(segment, start..first_item + head);
+                let span = start..first_item + head;
+                // SAFETY: the caller's promise.
+                unsafe { summary.write(segment, span.clone(), of(span)) };
                 segment += 1;
             }
-        },
-    );
+        });
+        segment
+    })
 }

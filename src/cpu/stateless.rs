@@ -24,6 +24,7 @@ impl<J: Run> Engine<Cpu, J> for Stateless {
         Ok(())
     }
 
+    #[inline(always)]
     fn run(&mut self, _: &Cpu, job: &J, len: Length<Cpu>, args: J::Args<'_>) -> Result<()> {
         job.run(len.get(), args)
     }

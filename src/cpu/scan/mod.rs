@@ -12,7 +12,8 @@ use self::pass::{Mode, Pass};
 use super::cache::STREAM_BYTES;
 use super::cuts::Cuts;
 use super::fold::fold;
-use super::marks::{self, Layout, Marks};
+use super::marks::{Layout, Marks};
+use super::masks;
 use super::shared::Shared;
 use super::simd::vectorized;
 use super::stateless::Run;
@@ -20,7 +21,7 @@ use super::tiles::{self, Chain, Ticket, tile_len};
 use crate::op::{Combine, Operator};
 use crate::primitive::Scan;
 use crate::primitive::scan::ScanArgs;
-use crate::{Cpu, Item, Result, Segments};
+use crate::{Cpu, Item, Result};
 
 /// An operator, with its type erased so that only these loops are compiled for each.
 trait Kernels<T>: Sync {
@@ -55,31 +56,36 @@ struct Scanner<'a, T> {
 }
 
 impl<T: Item + Into<U>, U: Item, O: Operator<Cpu, U>> Run for Scan<T, U, O> {
+    #[inline(always)]
     fn run(&self, len: usize, args: ScanArgs<Cpu, T, U>) -> Result<()> {
-        let input = args.data.input.map(|input| &input.as_slice()[..len]);
+        let narrow = args.data.input.map(|input| &input.as_slice()[..len]);
         let output = &mut args.data.output.into_slice()[..len];
         let widen = |range: Range<usize>, output: &mut [U]| {
             if const { size_of::<T>() != size_of::<U>() } {
-                let pairs = output.iter_mut().zip(&input.unwrap_or_default()[range]);
+                let pairs = output.iter_mut().zip(&narrow.unwrap_or_default()[range]);
                 vectorized!(_ => pairs.for_each(|(wide, &narrow)| *wide = narrow.into()));
             }
         };
         let widens = self.widened_from.is_some();
-        let input = input.filter(|_| !widens).map(cast);
-        let scanner = Scanner {
-            op: &self.op.code(),
-            mode: Mode {
-                seed: self.initial.unwrap_or_else(|| self.op.neutral()),
-                backward: self.backward,
-                exclusive: self.exclusive,
-                stream: input.is_some_and(|input| size_of_val(input) >= STREAM_BYTES),
-            },
-            grain: if O::Host::BUILT_IN.is_some() { tiles::LIGHT } else { 2 * tiles::HEAVY },
-            input,
-            widen: widens.then_some(&widen),
+        let (op, input) = (self.op.code(), narrow.filter(|_| !widens).map(cast));
+        let mode = Mode {
+            seed: self.initial.unwrap_or_else(|| self.op.neutral()),
+            backward: self.backward,
+            exclusive: self.exclusive,
+            stream: false,
         };
-        let total = scanner.run(args.segments, output)?;
-        args.total.into_iter().for_each(|slot| slot.into_slice()[0] = total);
+        let grain = if O::Host::BUILT_IN.is_some() { tiles::LIGHT } else { 2 * tiles::HEAVY };
+        // Where floats are split must depend on the length alone, and never on the threads.
+        let total = if args.segments.is_none() && len < 2 * grain * tile_len::<U>() {
+            widen(0..len, output);
+            Pass { mode, input, output, restarts: None, ahead: None }.run(&op, mode.seed)
+        } else {
+            let scanner = Scanner { op: &op, mode, grain, input, widen: widens.then_some(&widen) };
+            scanner.run(Layout::new(args.segments, len, len)?, output)
+        };
+        if let Some(slot) = args.total {
+            slot.into_slice()[0] = total;
+        }
         Ok(())
     }
 }
@@ -91,16 +97,32 @@ fn cast<T: Item, U: Item>(items: &[T]) -> &[U] {
 
 impl<T: Item> Scanner<'_, T> {
     /// Returns the total, which means nothing if there are segments.
-    fn run(mut self, segments: Option<Segments<Cpu>>, output: &mut [T]) -> Result<T> {
+    fn run(self, layout: Layout, output: &mut [T]) -> T {
+        let Self { op, mode, input, .. } = self;
         let len = output.len();
-        // Where floats are split must depend on the length alone, and never on the threads.
-        if segments.is_none() && len < 2 * self.grain * tile_len::<T>() {
-            self.widen.inspect(|widen| widen(0..len, output));
-            let Self { mode, input, .. } = self;
-            let pass = Pass { mode, input, output, restarts: None, ahead: None };
-            return Ok(self.op.scan(pass, mode.seed));
+        match layout {
+            // A short run that comes here has segments, and so neither a total nor a narrower input.
+            Layout::Cuts(cuts) if len <= masks::SHORT_RUN && cuts.count() <= 32 => {
+                for span in cuts.spans() {
+                    let (input, output) =
+                        (input.map(|input| &input[span.clone()]), &mut output[span]);
+                    op.scan(Pass { mode, input, output, restarts: None, ahead: None }, mode.seed);
+                }
+                mode.seed
+            }
+            Layout::Heads(heads) if len <= masks::SHORT_RUN => {
+                let mut mask = masks::SHORT_EMPTY;
+                heads.fill(usize::from(mode.backward).min(len)..len, &mut mask);
+                op.scan(Pass { mode, input, output, restarts: Some(&mask), ahead: None }, mode.seed)
+            }
+            layout => self.by_tiles(layout, output),
         }
-        let (cuts, heads) = match Layout::new(segments, len, len)? {
+    }
+
+    #[inline(never)]
+    fn by_tiles(mut self, layout: Layout, output: &mut [T]) -> T {
+        let len = output.len();
+        let (cuts, heads) = match layout {
             Layout::Heads(heads) => (Cuts::whole(len), Some(heads)),
             Layout::Cuts(cuts) if cuts.count() == 1 || cuts.padded() => (cuts, None),
             Layout::Cuts(cuts) => {
@@ -109,7 +131,8 @@ impl<T: Item> Scanner<'_, T> {
             }
         };
         // A fence for each row would cost more than streaming saves.
-        self.mode.stream &= cuts.count() == 1;
+        self.mode.stream =
+            cuts.count() == 1 && self.input.is_some_and(|input| size_of_val(input) >= STREAM_BYTES);
 
         let (count, output) = (cuts.tiles(tile_len::<T>()), Shared::new(output));
         let (chain, total) = (Chain::new(self.mode.seed), OnceLock::new());
@@ -119,7 +142,7 @@ impl<T: Item> Scanner<'_, T> {
                 total.get_or_init(|| carry);
             }
         });
-        Ok(total.into_inner().flatten().unwrap_or(self.mode.seed))
+        total.into_inner().flatten().unwrap_or(self.mode.seed)
     }
 
     /// Scans one tile, and returns the carry out of the first segment that it meets.
@@ -149,7 +172,7 @@ impl<T: Item> Scanner<'_, T> {
         self.widen.inspect(|widen| widen(start..end, part));
 
         // Backward, the scan restarts at the item before a head.
-        let mut mask = marks::EMPTY;
+        let mut mask = masks::EMPTY;
         let restarts = heads.map(|heads| {
             let (shift, limit) = (usize::from(mode.backward), cuts.extent().end);
             heads.fill((start + shift).min(limit)..(end + shift).min(limit), &mut mask);
@@ -160,8 +183,8 @@ impl<T: Item> Scanner<'_, T> {
         let (entry, exit) =
             if mode.backward { (tile.last, tile.first) } else { (tile.first, tile.last) };
         let open = restarts.and_then(|restarts| match mode.backward {
-            false => marks::last(restarts).map(|at| at..part.len()),
-            true => marks::first(restarts).map(|at| 0..at + 1),
+            false => masks::last(restarts).map(|at| at..part.len()),
+            true => masks::first(restarts).map(|at| 0..at + 1),
         });
         let restarted = open.is_some() || entry != exit;
         let open = open.unwrap_or_else(|| local(tile.clip(cuts.span(exit))));

@@ -1,5 +1,6 @@
 //! Scans a slice, on one thread.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -35,16 +36,19 @@ pub struct Pass<'a, T> {
 
 impl<T: Item> Pass<'_, T> {
     /// Scans on from `carry`, and returns the carry for the items that follow.
-    #[inline(never)]
+    #[inline(always)]
     pub fn run<O: Combine<T>>(mut self, op: &O, carry: T) -> T {
         let len = self.output.len();
         if const { O::BUILT_IN.is_some() } && len >= 64 {
             self.mostly_by_vectors(op, carry)
+        } else if self.restarts.is_none() {
+            self.by_items_with(op, 0..len, carry, || false)
         } else {
             self.by_items(op, 0..len, carry)
         }
     }
 
+    #[inline(never)]
     fn mostly_by_vectors<O: Combine<T>>(mut self, op: &O, mut carry: T) -> T {
         let len = self.output.len();
         // Aligned stores are quicker, but an address must not decide where floats are split, and
@@ -52,7 +56,7 @@ impl<T: Item> Pass<'_, T> {
         let lanes = BYTES / size_of::<T>().max(1);
         let exact = O::BUILT_IN.is_some_and(|op| op.number.encoding != Encoding::Float);
         let aligns = exact && self.restarts.is_none() && len >= 64 * lanes;
-        let start = if aligns { self.output.as_ptr().align_offset(BYTES) % lanes } else { 0 };
+        let start = if aligns { cache::before_line(self.output) } else { 0 };
         let end = len - (len - start) % lanes;
         let (first, last) =
             if self.mode.backward { (end..len, 0..start) } else { (0..start, end..len) };
@@ -66,36 +70,59 @@ impl<T: Item> Pass<'_, T> {
         self.by_items(op, last, carry)
     }
 
+    #[inline(never)]
     fn by_items<O: Combine<T>>(&mut self, op: &O, items: Range<usize>, mut carry: T) -> T {
+        let Some(restarts) = self.restarts else {
+            return self.by_items_with(op, items, carry, || false);
+        };
+        let (words, backward) = (items.start / 64..items.end.div_ceil(64), self.mode.backward);
+        for step in 0..words.len() {
+            let word = if backward { words.end - 1 - step } else { words.start + step };
+            let items = items.start.max(word * 64)..items.end.min(word * 64 + 64);
+            let mut bits = match backward {
+                false => restarts[word] >> (items.start % 64),
+                true => restarts[word].reverse_bits() >> (items.end.wrapping_neg() % 64),
+            };
+            carry = self.by_items_with(op, items, carry, || {
+                let restart = bits & 1 != 0;
+                bits >>= 1;
+                restart
+            });
+        }
+        carry
+    }
+
+    /// `restarts` is asked once about each item, in the order of the scan.
+    #[inline(always)]
+    fn by_items_with<O: Combine<T>>(
+        &mut self,
+        op: &O,
+        items: Range<usize>,
+        mut carry: T,
+        mut restarts: impl FnMut() -> bool,
+    ) -> T {
         let Mode { seed, backward, exclusive, .. } = self.mode;
-        let (first, restarts) = (items.start, self.restarts);
         let input = self.input.map(|input| &input[items.clone()]);
         let output = &mut self.output[items];
-        if restarts.is_none() && !backward {
-            let mut step = |item: T| {
-                let next = op.combine(carry, item);
-                (std::mem::replace(&mut carry, next), next)
-            };
-            match input {
-                Some(input) if exclusive => {
-                    output.iter_mut().zip(input).for_each(|(to, &item)| *to = step(item).0)
-                }
-                Some(input) => {
-                    output.iter_mut().zip(input).for_each(|(to, &item)| *to = step(item).1)
-                }
-                None if exclusive => output.iter_mut().for_each(|item| *item = step(*item).0),
-                None => output.iter_mut().for_each(|item| *item = step(*item).1),
-            }
-            return carry;
-        }
-        for step in 0..output.len() {
-            let at = if backward { output.len() - 1 - step } else { step };
-            let item = input.map_or(output[at], |input| input[at]);
-            let restart = restarts
-                .is_some_and(|bits| bits[(first + at) / 64] >> ((first + at) % 64) & 1 != 0);
-            let before = if restart { seed } else { carry };
+        // The output before an item, and after it.
+        let mut step = |item: T| {
+            let before = select_unpredictable(restarts(), seed, carry);
             carry = if backward { op.combine(item, before) } else { op.combine(before, item) };
-            output[at] = if exclusive { before } else { carry };
+            (before, carry)
+        };
+        match input {
+            _ if backward => {
+                for at in (0..output.len()).rev() {
+                    let (before, after) = step(input.map_or(output[at], |input| input[at]));
+                    output[at] = if exclusive { before } else { after };
+                }
+            }
+            Some(input) if exclusive => {
+                output.iter_mut().zip(input).for_each(|(to, &item)| *to = step(item).0)
+            }
+            Some(input) => output.iter_mut().zip(input).for_each(|(to, &item)| *to = step(item).1),
+            None if exclusive => output.iter_mut().for_each(|item| *item = step(*item).0),
+            None => output.iter_mut().for_each(|item| *item = step(*item).1),
         }
         carry
     }

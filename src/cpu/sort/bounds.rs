@@ -15,15 +15,10 @@ pub struct Bounds<W> {
     unused: u32,
 }
 
-#[inline(always)]
-pub fn minus<W: Word>(a: W, b: W) -> W {
-    W::truncate(a.into().wrapping_sub(b.into()))
-}
-
 impl<W: Word> Bounds<W> {
     #[inline(always)]
     pub fn new(low: W, high: W) -> Self {
-        Self { low, high, unused: minus(high, low).into().leading_zeros() % W::BITS }
+        Self { low, high, unused: high.minus(low).into().leading_zeros() % W::BITS }
     }
 
     #[inline(always)]
@@ -43,21 +38,21 @@ impl<W: Word> Bounds<W> {
     /// How many bits it takes to tell these ranks apart.
     #[inline(always)]
     pub fn bits(self, order: Order<W>) -> u32 {
-        let spread = minus(self.high, self.low).into();
+        let spread = self.high.minus(self.low).into();
         (64 - spread.leading_zeros()).saturating_sub(order.compared.into().trailing_zeros())
     }
 
     /// The top 32 of the bits that matter in `rank - low`. That of `high` is at least `1 << 31`.
     #[inline(always)]
     pub fn position(self, rank: W) -> u32 {
-        let bits: u64 = (minus(rank, self.low) << self.unused).into();
+        let bits: u64 = (rank.minus(self.low) << self.unused).into();
         if W::BITS > 32 { (bits >> 32) as u32 } else { (bits as u32) << (32 - W::BITS) }
     }
 
     /// Bounds on the ranks whose positions are in `start..end`.
     #[inline(always)]
     pub fn narrow(self, start: u64, end: u64) -> Self {
-        let spread = minus(self.high, self.low).into();
+        let spread = self.high.minus(self.low).into();
         let rank = |position: u64| {
             let offset = (u128::from(position) << (W::BITS - self.unused) >> 32).min(spread.into());
             W::truncate(self.low.into() + offset as u64)

@@ -122,7 +122,7 @@ impl<'a, W: Word, V: Item> Sink<'a, W, V> {
     }
 
     #[inline(always)]
-    fn write_inline(self, order: Order<W>, records: &[Record<W, V>]) {
+    pub fn write_inline(self, order: Order<W>, records: &[Record<W, V>]) {
         for ((key, value), record) in self.keys.iter_mut().zip(self.values).zip(records) {
             (*key, *value) = (order.decode(record.code), record.value);
         }
@@ -184,6 +184,7 @@ impl<'a, W: Word, V: Item> Part<'a, W, V> {
     }
 
     /// Puts the items in the sink in the order that they have. Indices count from `first`.
+    #[inline]
     pub fn keep_order(self, first: usize) {
         self.keys.inspect(|keys| self.sink.keys.copy_from_slice(keys));
         self.values.inspect(|values| self.sink.values.copy_from_slice(values));

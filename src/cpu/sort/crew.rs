@@ -2,6 +2,7 @@
 
 use super::bins::MOST_BINS;
 use super::buckets::{self, Buckets, MOST_BUCKETS};
+use super::census::Runs;
 use super::columns::{Part, Record};
 use super::finish::finish;
 use super::local::{Desk, Local};
@@ -42,8 +43,18 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
     const BLOCK: usize = Room::<Record<W, V>>::BLOCK;
 
     pub fn sort(&mut self, part: Part<W, V>, local: &mut Local) {
-        if part.len() <= self.desks[0].capacity() {
-            self.desks[0].sort(self.order, part, local);
+        let (order, keys) = (self.order, part.source().keys);
+        if let Some(trend) = Trend::of::<W, V>(order, keys) {
+            trend.sort(part);
+        } else if const { size_of::<V>() == 0 }
+            && order.orders_all::<V>()
+            && let Some(runs) = Runs::of(order, keys, self.desks.len())
+        {
+            runs.write(part.sink.keys);
+        } else if let [desk] = self.desks
+            && part.len() <= desk.capacity()
+        {
+            desk.sort(order, part, local);
         } else {
             self.sort_large(part);
         }
@@ -57,6 +68,11 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
         work: impl Fn(&mut Soloist<'_, '_, 'part, W, V>, T) + Sync,
     ) {
         let (order, workers) = (self.order, self.desks.len());
+        if workers == 1 {
+            let crew = Crew { order, desks: self.desks, room: self.room.reborrow() };
+            let mut soloist = Soloist { crew, most: usize::MAX, left: Vec::new() };
+            return tasks.for_each(|task| work(&mut soloist, task));
+        }
         let share = total / (4 * workers) / Self::BLOCK * Self::BLOCK;
         let (most, mut room) = (share.max(self.desks[0].capacity()), self.room.reborrow());
         let share = share.min(room.records.len() / workers);
@@ -66,7 +82,7 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
             crews.map(|crew| Soloist { crew, most, left: Vec::new() }).collect();
         tiles::for_tasks(&mut soloists, tasks, work);
         let left: Vec<_> = soloists.into_iter().flat_map(|soloist| soloist.left).collect();
-        left.into_iter().for_each(|part| self.sort_large(part));
+        left.into_iter().for_each(|part| self.sort(part, &mut Local::new()));
     }
 
     fn bucket_count(&self, len: usize) -> usize {
@@ -80,9 +96,6 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
 
     fn sort_large(&mut self, mut part: Part<W, V>) {
         let (order, len, source) = (self.order, part.len(), part.source());
-        if let Some(trend) = Trend::of::<W, V>(order, source.keys) {
-            return trend.sort(part);
-        }
         let sample = buckets::sample(order, source.keys, self.bucket_count(len));
         let buckets = Buckets::new(order, sample);
 

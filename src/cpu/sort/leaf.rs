@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::bounds::{Bounds, minus};
+use super::bounds::Bounds;
 use super::columns::{Part, Record, Sink, index};
 use super::network::{self, MOST_WORDS, Words};
 use crate::Item;
@@ -23,7 +23,7 @@ pub const SHORT_SEGMENT: usize = 64;
 /// Sets each of `to` from the same index of `from`. The last group of 16 overlaps the one before,
 /// so that there is no loop over what is left.
 #[inline(always)]
-fn convert<A: Copy, B>(from: &[A], to: &mut [B], convert: impl Fn(usize, A) -> B) {
+pub fn convert<A: Copy, B>(from: &[A], to: &mut [B], convert: impl Fn(usize, A) -> B) {
     let len = from.len().min(to.len());
     let Some(last) = len.checked_sub(16) else {
         return (0..len).for_each(|at| to[at] = convert(at, from[at]));
@@ -109,11 +109,11 @@ fn by_codes<W: Word, V: Item, Lane: Word>(
     low: W,
     words: &mut Words,
     keys: &mut [W],
-    sort: fn(&mut Words, usize),
+    sort: fn(&mut [u32], usize),
 ) {
     let lanes = bytemuck::cast_slice_mut(&mut words.0);
-    convert(records, lanes, |_, record| Lane::truncate(minus(record.code, low).into()));
-    sort(words, records.len());
+    convert(records, lanes, |_, record| Lane::truncate({ record.code }.minus(low).into()));
+    sort(&mut words.0, records.len());
     let lanes: &[Lane] = &bytemuck::cast_slice(&words.0)[..records.len()];
     convert(lanes, keys, |_, lane| order.decode(W::truncate(low.into() + lane.into())));
 }
@@ -126,7 +126,7 @@ fn by_places<W: Word, V: Item>(
     rough: bool,
     sink: Sink<W, V>,
 ) {
-    network::sort(words, records.len());
+    network::sort(&mut words.0, records.len());
     if rough && has_ties(words, records.len()) {
         let rank =
             |word: u32| -> u64 { (records[(word & PLACE) as usize].code & order.compared).into() };
@@ -189,7 +189,7 @@ fn break_ties(rank: &dyn Fn(u32) -> u64, words: &mut [u32]) {
         for (finer, &word) in finer.0.iter_mut().zip(&*run) {
             *finer = bounds.position(rank(word)) & !PLACE | word & PLACE;
         }
-        network::sort(&mut finer, run.len());
+        network::sort(&mut finer.0, run.len());
         run.copy_from_slice(&finer.0[..run.len()]);
         break_ties(rank, run);
     }

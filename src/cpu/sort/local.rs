@@ -5,7 +5,6 @@ use super::bounds::Bounds;
 use super::columns::{Part, Record, Sink};
 use super::leaf;
 use super::network::{self, Words};
-use super::ordered::Trend;
 use super::pivot;
 use crate::Item;
 use crate::cpu::cache;
@@ -26,11 +25,6 @@ impl<W: Word, V: Item> Desk<'_, W, V> {
     }
 
     pub fn sort(&mut self, order: Order<W>, part: Part<W, V>, local: &mut Local) {
-        if part.len() > local.leaf
-            && let Some(trend) = Trend::of::<W, V>(order, part.source().keys)
-        {
-            return trend.sort(part);
-        }
         part.source().read(order, self.records);
         self.finish(order, part.len(), part.sink, local);
     }

@@ -3,6 +3,7 @@
 mod bins;
 mod bounds;
 mod buckets;
+mod census;
 pub(super) mod columns;
 pub(super) mod crew;
 mod finish;
@@ -13,18 +14,18 @@ mod ordered;
 mod pivot;
 pub(super) mod scratch;
 mod segments;
+pub(super) mod short;
 mod slots;
 mod stripe;
 mod tally;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use self::columns::{Part, Sink};
+use self::columns::{Part, Record, Sink};
 use self::local::Local;
-use self::scratch::{Scratch, Sizes, small_desk};
+use self::scratch::{Scratch, Sizes};
 use super::cuts::Cuts;
 use super::order::Order;
-use super::tiles::MOST_ITEMS;
 use crate::element::Word;
 use crate::engine::{Engine, Length};
 use crate::primitive::sort::SortArgs;
@@ -37,6 +38,7 @@ pub trait OnValues {
     fn run<V: Item>(self);
 
     /// Runs with a word in place of `V` where it can, so that values of one width share their code.
+    #[inline(always)]
     fn run_erased<V: Item>(self)
     where
         Self: Sized,
@@ -52,6 +54,7 @@ pub trait OnValues {
 }
 
 /// Stands in for the values of `len` keys that have none.
+#[inline]
 pub fn no_values<'a, V: Item>(len: usize) -> &'a mut [V] {
     assert_eq!(size_of::<V>(), 0, "so the vector below allocates nothing");
     bytemuck::zeroed_vec(len).leak()
@@ -64,6 +67,7 @@ pub fn record_bytes<K, P: Payload>() -> usize {
 pub struct Sorter(Scratch);
 
 impl<K: Key, P: Payload> Engine<Cpu, Sort<K, P>> for Sorter {
+    #[inline]
     fn new(_: &Cpu, _: &Sort<K, P>, _: bool, capacity: usize) -> Result<Self> {
         Scratch::new(Sizes::new(record_bytes::<K, P>(), capacity)?).map(Self)
     }
@@ -77,6 +81,7 @@ impl<K: Key, P: Payload> Engine<Cpu, Sort<K, P>> for Sorter {
         Ok(())
     }
 
+    #[inline(always)]
     fn run(
         &mut self,
         _: &Cpu,
@@ -85,7 +90,10 @@ impl<K: Key, P: Payload> Engine<Cpu, Sort<K, P>> for Sorter {
         args: SortArgs<Cpu, K, P::Value>,
     ) -> Result<()> {
         let (len, most) = (len.get(), len.most);
-        let cuts = args.spans.map(|spans| Cuts::new(spans, len, len)).transpose()?;
+        let cuts = match args.spans {
+            Some(spans) => Some(Cuts::new(spans, len, len)?),
+            None => None,
+        };
         let (values, sorted_values) = match args.values {
             Some(values) => {
                 (values.input.map(|input| input.as_slice()), values.output.into_slice())
@@ -116,6 +124,7 @@ struct Request<'a, W, V> {
 }
 
 impl<W: Word, T: Item> OnValues for Request<'_, W, T> {
+    #[inline(always)]
     fn run<V: Item>(self) {
         let Part { keys, values, indices, sink } = self.part;
         let part =
@@ -125,7 +134,24 @@ impl<W: Word, T: Item> OnValues for Request<'_, W, T> {
 }
 
 /// Sorts `part`, or each of its segments.
+#[inline(always)]
 pub fn sort<W: Word, V: Item>(
+    scratch: &mut Scratch,
+    order: Order<W>,
+    part: Part<W, V>,
+    cuts: Option<Cuts>,
+) {
+    match cuts {
+        _ if !short::takes(part.len(), size_of::<Record<W, V>>()) => {
+            sort_long(scratch, order, part, cuts)
+        }
+        None => short::sort(order, part),
+        Some(cuts) => short::sort_segments(order, part, cuts),
+    }
+}
+
+#[inline(never)]
+fn sort_long<W: Word, V: Item>(
     scratch: &mut Scratch,
     order: Order<W>,
     part: Part<W, V>,
@@ -139,14 +165,9 @@ pub fn sort<W: Word, V: Item>(
     {
         return tally::sort(order, part);
     }
-    let alone = cuts.is_none() && len <= 3 * small_desk(size_of::<W>() + size_of::<V>());
-    scratch.with_crew(
-        order,
-        len,
-        if alone { 1 } else { len / MOST_ITEMS },
-        |mut crew| match cuts {
-            None => crew.sort(part, &mut Local::new()),
-            Some(cuts) => segments::sort(crew, part, cuts),
-        },
-    );
+    let workers = scratch::workers(len, size_of::<Record<W, V>>(), cuts.is_some());
+    scratch.with_crew(order, len, workers, |mut crew| match cuts {
+        None => crew.sort(part, &mut Local::new()),
+        Some(cuts) => segments::sort(crew, part, cuts),
+    });
 }

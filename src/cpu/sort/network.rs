@@ -26,11 +26,11 @@ pub fn capacity() -> usize {
     MOST_ROWS * vectorized!(simd => lanes(simd))
 }
 
-/// Sorts the first `len` words, and leaves junk after them.
+/// Sorts the first `len` words, and leaves junk after them, up to a power of two of vectors.
 #[inline(never)]
-pub fn sort(words: &mut Words, len: usize) {
+pub fn sort(words: &mut [u32], len: usize) {
     #[inline(always)]
-    fn by_size<S: Simd>(simd: S, words: &mut Words, len: usize) {
+    fn by_size<S: Simd>(simd: S, words: &mut [u32], len: usize) {
         match len.div_ceil(S::u32s::LEN) {
             ..=1 => Matrix::<S, S::u32s, 1>::sort(simd, words, len),
             2 => Matrix::<S, S::u32s, 2>::sort(simd, words, len),
@@ -44,9 +44,9 @@ pub fn sort(words: &mut Words, len: usize) {
 
 /// As [`sort`], for as many `u16` at the start of `words`, of which a vector holds twice as many.
 #[inline(never)]
-pub fn sort_halves(words: &mut Words, len: usize) {
+pub fn sort_halves(words: &mut [u32], len: usize) {
     #[inline(always)]
-    fn by_size<S: Simd>(simd: S, words: &mut Words, len: usize) {
+    fn by_size<S: Simd>(simd: S, words: &mut [u32], len: usize) {
         match len.div_ceil(S::u16s::LEN) {
             ..=2 => Matrix::<S, S::u16s, 2>::sort(simd, words, len),
             3..=4 => Matrix::<S, S::u16s, 4>::sort(simd, words, len),
@@ -67,9 +67,9 @@ impl<S: Simd, V: SimdInt<S, Element: Word, ByteVector = S::u8s>, const ROWS: usi
     const LANES: usize = V::LEN;
 
     #[inline(always)]
-    fn sort(simd: S, words: &mut Words, len: usize) {
+    fn sort(simd: S, words: &mut [u32], len: usize) {
         let number = |value: usize| V::Element::truncate(value as u64);
-        let words: &mut [V::Element] = bytemuck::cast_slice_mut(&mut words.0);
+        let words: &mut [V::Element] = &mut bytemuck::cast_slice_mut(words)[..ROWS * Self::LANES];
         let (padding, lanes) = (V::splat(simd, !number(0)), V::from_fn(simd, number));
         let mut matrix = Self { simd, rows: [padding; ROWS] };
         for row in 0..ROWS {

@@ -17,9 +17,15 @@ pub enum Trend {
 }
 
 impl Trend {
-    /// The trend that holds all through `keys`, whose values are `V`. Most keys are turned down at once.
+    /// The trend that holds all through `keys`, whose values are `V`.
+    #[inline(always)]
     pub fn of<W: Word, V>(order: Order<W>, keys: &[W]) -> Option<Self> {
-        Self::of_keys(order, keys, order.orders_all::<V>())
+        // Most keys are turned down here, by one branch that is easy to predict.
+        let ranks = keys.first_chunk::<6>()?.map(|key| order.rank(key));
+        let (rises, falls) = ranks.windows(2).fold((false, false), |(rises, falls), pair| {
+            (rises | (pair[0] < pair[1]), falls | (pair[0] > pair[1]))
+        });
+        if rises & falls { None } else { Self::of_keys(order, keys, order.orders_all::<V>()) }
     }
 
     fn of_keys<W: Word>(order: Order<W>, keys: &[W], any_tie_order: bool) -> Option<Self> {
@@ -36,13 +42,21 @@ impl Trend {
             }))
         };
         let trend = if falls { Self::Falling } else { Self::Rising };
-        (holds(0..(keys.len() - 1).min(64)) && tiles::all::<W>(keys.len() - 1, &holds))
-            .then_some(trend)
+        let (pairs, early) = (keys.len() - 1, keys.len().min(256) - 1);
+        (holds(0..early) && (early == pairs || tiles::all::<W>(pairs, &holds))).then_some(trend)
     }
 
     /// Sorts a part that has this trend.
     pub fn sort<W: Word, V: Item>(self, mut part: Part<W, V>) {
         let len = part.len();
+        if len <= MOST_ITEMS {
+            part.reborrow().keep_order(0);
+            if self == Self::Falling {
+                part.sink.keys.reverse();
+                part.sink.values.reverse();
+            }
+            return;
+        }
         let workers = &mut vec![(); tiles::workers(len / (LIGHT * MOST_ITEMS))];
         let mut rest = part.reborrow();
         let tasks = (0..len).step_by(MOST_ITEMS).map(|first| (rest.take(MOST_ITEMS), first));

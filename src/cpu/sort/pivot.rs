@@ -2,11 +2,10 @@
 //!
 //! A counting pass would leave those in one bin, and wait on that bin's counter for each of them.
 
-use super::bounds::minus;
 use super::columns::Record;
 use crate::Item;
 use crate::cpu::compress::compress;
-use crate::cpu::marks;
+use crate::cpu::masks;
 use crate::cpu::order::Order;
 use crate::element::Word;
 
@@ -23,11 +22,11 @@ pub fn split<W: Word, V: Item>(
     let pivot = probes.into_iter().find(common)?;
 
     // The ranks are on a circle, so each group is those less than `width` on from `start`.
-    let (zero, above) = (W::zeroed(), minus(pivot, !W::zeroed()));
+    let (zero, above) = (W::zeroed(), pivot.minus(!W::zeroed()));
     let below = gather(order, records, zero, pivot, output);
     let equal = gather(order, records, pivot, W::truncate(1), &mut output[below..]);
     (equal >= records.len() / 4).then(|| {
-        gather(order, records, above, minus(zero, above), &mut output[below + equal..]);
+        gather(order, records, above, zero.minus(above), &mut output[below + equal..]);
         (below, below + equal)
     })
 }
@@ -42,10 +41,10 @@ fn gather<W: Word, V: Item>(
     const WORDS: usize = 64;
     records.chunks(64 * WORDS).fold(0, |written, records| {
         let mask = &mut [0; WORDS][..records.len().div_ceil(64)];
-        marks::test(records, mask, move |record| {
-            minus(record.code & order.compared, start) < width
+        masks::test(records, mask, move |record| {
+            (record.code & order.compared).minus(start) < width
         });
-        let count = marks::count(mask);
+        let count = masks::count(mask);
         compress(records, mask, &mut output[written..][..count]);
         written + count
     })

@@ -1,16 +1,35 @@
 //! A sort's memory: how much a capacity needs, and how a run divides it between its workers.
 
+use std::sync::LazyLock;
+use std::thread::available_parallelism;
+
 use super::columns::{Record, take_mut};
 use super::crew::Crew;
 use super::local::Desk;
 use super::network::MOST_WORDS;
+use super::short;
 use super::stripe::{Room, block_len};
+use crate::cpu::arena::Arena;
 use crate::cpu::cache::LINE;
-use crate::cpu::memory::Arena;
 use crate::cpu::order::Order;
 use crate::cpu::tiles;
 use crate::element::Word;
 use crate::{Error, Item, Result};
+
+/// The records that pay for a worker.
+const WORKER_LEN: usize = 8192;
+
+/// Dealing what one desk could sort is extra work, which only this many workers make up for.
+const FEWEST_SHARING: usize = 4;
+const SHARED_LEN: usize = FEWEST_SHARING * WORKER_LEN;
+
+static CORES: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, usize::from));
+
+/// How many workers should sort `len` records.
+pub fn workers(len: usize, record: usize, segmented: bool) -> usize {
+    let workers = if len < SHARED_LEN { 1 } else { tiles::workers(len / WORKER_LEN) };
+    if segmented || workers >= FEWEST_SHARING || len > 3 * small_desk(record) { workers } else { 1 }
+}
 
 /// The sizes that follow from a capacity, all of which grow with it.
 #[derive(Clone, Copy)]
@@ -35,12 +54,19 @@ pub const fn small_desk(record: usize) -> usize {
 }
 
 impl Sizes {
+    #[inline]
     pub fn new(record: usize, capacity: usize) -> Result<Self> {
+        if short::takes(capacity, record) {
+            return Ok(Self { record, desks: 0, room: 0 });
+        }
         let bytes = capacity.checked_mul(record).filter(|&bytes| bytes < isize::MAX as usize / 2);
         let budget = (15 << 20) + bytes.ok_or(Error::OutOfMemory { bytes: usize::MAX })? / 40;
         let desks = (budget / (2 * record + size_of::<u16>())).max(small_desk(record));
-        let room = if capacity > small_desk(record) { capacity } else { 0 };
-        Ok(Self { record, desks: desks.min(capacity), room })
+        let workers = if capacity < SHARED_LEN { 1 } else { (capacity / WORKER_LEN).min(*CORES) };
+        let shared = workers >= FEWEST_SHARING;
+        let wanted = if shared { capacity.max(workers * small_desk(record)) } else { capacity };
+        let room = if shared || capacity > small_desk(record) { capacity } else { 0 };
+        Ok(Self { record, desks: desks.min(wanted), room })
     }
 
     /// For work that never deals.
@@ -49,6 +75,7 @@ impl Sizes {
     }
 
     /// The bytes of the desks' records and digits, and of the room's records, tags and blocks.
+    #[inline]
     fn pieces(self) -> [usize; 5] {
         let blocks = self.room / block_len(self.record);
         [
@@ -79,6 +106,7 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    #[inline]
     pub fn new(sizes: Sizes) -> Result<Self> {
         let bytes = sizes.pieces().map(|bytes| bytes.next_multiple_of(LINE)).iter().sum();
         Ok(Self { sizes, arena: Arena::new(bytes)? })
@@ -107,6 +135,8 @@ impl Scratch {
             blocks: bytemuck::cast_slice_mut(blocks),
         };
         let workers = tiles::workers(workers);
+        // A small plan has desks for few workers.
+        let workers = workers.min(self.sizes.desks / small_desk(self.sizes.record)).max(1);
         let desk = self.sizes.desk_for(len, workers);
         if workers == 1 {
             let desks =

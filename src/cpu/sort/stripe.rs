@@ -61,9 +61,7 @@ pub struct Block<'a, R> {
 
 impl<'a, R> Block<'a, R> {
     pub fn fetch_ahead(self) -> &'a [R] {
-        for offset in (0..size_of_val(self.records)).step_by(cache::LINE) {
-            cache::prefetch(self.ahead.wrapping_add(offset));
-        }
+        cache::prefetch_as(self.records, self.ahead);
         self.records
     }
 }

@@ -6,13 +6,14 @@ use crate::cpu::order::Order;
 use crate::cpu::tiles::{self, LIGHT, MOST_ITEMS};
 use crate::element::Word;
 
-/// Whether `len` keys are enough to pay for a count of every value that they could have.
+/// Whether `len` keys are enough to pay for a count of every value that they could have, and few
+/// enough for counts of 32 bits.
 pub fn pays<W: Word>(len: usize) -> bool {
-    len >= (3 << W::BITS).max(2000)
+    len >= (3 << W::BITS).max(2000) && u32::try_from(len).is_ok()
 }
 
 /// Adds `keys` to one or more tables of counts.
-fn count<W: Word>(counts: &mut Vec<usize>, keys: &[W]) {
+fn count<W: Word>(counts: &mut Vec<u32>, keys: &[W]) {
     // Bytes take turns in several tables, so that equal neighbours do not wait on each other.
     let (values, tables) = (1 << W::BITS, if W::BITS == 8 { 4 } else { 1 });
     counts.resize(tables * values, 0);
@@ -23,6 +24,10 @@ fn count<W: Word>(counts: &mut Vec<usize>, keys: &[W]) {
     rest.iter().for_each(|&key| counts[key.into() as usize] += 1);
 }
 
+fn add(totals: &mut [u32], counts: &[u32]) {
+    totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+}
+
 pub fn sort<W: Word, V: Item>(order: Order<W>, part: Part<W, V>) {
     let values = 1 << W::BITS;
     let (keys, grain) = (part.source().keys, (4 * MOST_ITEMS).max(8 * values));
@@ -31,23 +36,28 @@ pub fn sort<W: Word, V: Item>(order: Order<W>, part: Part<W, V>) {
 
     let mut tables = counts.into_iter().filter(|counts| !counts.is_empty());
     let mut totals = tables.next().unwrap_or_default();
-    tables.for_each(|counts| {
-        totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count)
-    });
+    tables.for_each(|counts| add(&mut totals, &counts));
+    let (totals, others) = totals.split_at_mut(values);
+    others.chunks(values).for_each(|counts| add(totals, counts));
     let (key, mut end) = (|code: usize| order.decode(W::truncate(code as u64)), 0);
-    let total = |code| {
-        end += totals[key(code).into() as usize..].iter().step_by(values).sum::<usize>();
+    let ends = Vec::from_iter((0..values).map(|code| {
+        end += totals[key(code).into() as usize] as usize;
         end
-    };
-    let ends: Vec<usize> = (0..values).map(total).collect();
+    }));
 
-    tiles::for_chunks(part.sink.keys, LIGHT, &|range, tile| {
+    repeat(key, &ends, part.sink.keys);
+}
+
+/// Fills `keys` with runs: that of each `key` lasts until its place in `ends`.
+pub fn repeat<W: Word>(key: impl Fn(usize) -> W + Sync, ends: &[usize], keys: &mut [W]) {
+    tiles::for_chunks(keys, LIGHT, &|range, tile| {
         let (mut code, mut at) = (ends.partition_point(|&end| end <= range.start), 0);
         while at < tile.len() {
             let end = ends[code].min(range.end) - range.start;
-            // A short run is one store, whose excess the next runs write over.
-            match tile[at..].first_chunk_mut::<16>() {
-                Some(group) if end - at <= 16 => group.fill(key(code)),
+            // A short run is written at a fixed length, whose excess the next runs write over.
+            match end - at {
+                ..=16 if at + 16 <= tile.len() => tile[at..at + 16].fill(key(code)),
+                ..=64 if at + 64 <= tile.len() => tile[at..at + 64].fill(key(code)),
                 _ => tile[at..end].fill(key(code)),
             }
             (code, at) = (code + 1, end);

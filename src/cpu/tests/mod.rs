@@ -2,6 +2,7 @@
 
 mod pools;
 mod scan_family;
+mod short;
 mod sort;
 
 use std::cell::Cell;

@@ -5,7 +5,7 @@ use crate::cpu::cache::STREAM_BYTES;
 use crate::gold::{self, ScanMode};
 use crate::op::{Add, Closure, Combine, Max, Min, Mul, Operator, Xor};
 use crate::prelude::*;
-use crate::{Cpu, Element, Offsets, Rows, Segments};
+use crate::{Cpu, Element, Error, Offsets, Rows, Segments};
 
 /// Long enough for several workers, and a whole number of rows of 7.
 const LEN: usize = 900_004;
@@ -143,13 +143,27 @@ fn random_numbers_across_a_carry_of_the_counter() {
 
 #[test]
 fn scatter_keeps_the_last_of_a_repeated_index() {
+    const TABLE: u32 = 300_001;
     let items = random::<u64>(12, LEN);
-    let indices: Vec<u32> = items.iter().map(|&item| item as u32 % 1001).collect();
-    let mut expected = vec![0; 1001];
-    indices.iter().zip(&items).for_each(|(&index, &item)| expected[index as usize] = item);
-    assert!(everywhere(|| {
-        let mut table = vec![0; 1001];
-        Cpu::new().scatter(&items, &indices, &mut table).unwrap();
-        table == expected
-    }));
+    let patterns: [fn(u32, u32) -> u32; 4] = [
+        |_, word| word % TABLE,
+        |at, _| at % TABLE,
+        |at, word| 7 + at / 4 + word % 1000,
+        |_, _| TABLE - 1,
+    ];
+    for pattern in patterns {
+        let mut indices =
+            Vec::from_iter((0..).zip(&items).map(|(at, &item)| pattern(at, item as u32)));
+        let mut expected = vec![0; TABLE as usize];
+        indices.iter().zip(&items).for_each(|(&index, &item)| expected[index as usize] = item);
+        let scatter = |indices: &[u32]| {
+            let mut table = vec![0; TABLE as usize];
+            (Cpu::new().scatter(&items, indices, &mut table), table)
+        };
+        assert!(everywhere(|| scatter(&indices)) == (Ok(()), expected));
+        indices[LEN - 1] = TABLE;
+        assert!(
+            everywhere(|| scatter(&indices)) == (Err(Error::BadIndex), vec![0; TABLE as usize])
+        );
+    }
 }

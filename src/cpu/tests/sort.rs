@@ -8,7 +8,7 @@ use crate::{Cpu, Item, Key, Offsets};
 const LEN: usize = 400_003;
 
 /// Makes a key from its index and a random word.
-const SHAPES: [fn(u64, u64) -> u64; 12] = [
+const SHAPES: [fn(u64, u64) -> u64; 14] = [
     |_, word| word,
     |_, word| word >> 44,
     // Zipf, whose commonest keys crowd their bins.
@@ -18,6 +18,9 @@ const SHAPES: [fn(u64, u64) -> u64; 12] = [
     |_, word| if word % 100 == 0 { word } else { u64::MAX / 3 },
     |_, word| if word % 100 == 0 { word } else { u64::MAX / 3 + (word >> 50) },
     |_, word| word & 0xF000_000F_0000_00FF,
+    // Few enough values to count, with some that collide; and too many, but only near the end.
+    |_, word| (word % 500).pow(3).wrapping_mul(0x9E37_79B9_7F4A_7C15),
+    |index, word| if index > LEN as u64 - 5000 { word } else { word << 60 },
     |index, _| index << 40,
     |index, word| (index + word % 50) << 44,
     |index, _| !(index << 40),
@@ -28,18 +31,23 @@ fn shaped(shape: fn(u64, u64) -> u64, len: usize) -> Vec<u64> {
     (0..).zip(random(1, len)).map(|(index, word)| shape(index, word)).collect()
 }
 
-/// Sorts `keys` alone and with their indices.
 fn sort<K: Ordered + PartialEq>(keys: &[K]) {
-    let (expected, places) = gold::argsort(keys, &Order::default());
-    assert!(everywhere(|| {
+    sort_prefixes(keys, keys.len());
+}
+
+/// Sorts each prefix of `keys` from the length `shortest` on, alone and with its indices.
+fn sort_prefixes<K: Ordered + PartialEq>(keys: &[K], shortest: usize) {
+    let prefixes = (shortest..=keys.len()).map(|len| &keys[..len]);
+    let cases = Vec::from_iter(prefixes.map(|keys| (keys, gold::argsort(keys, &Order::default()))));
+    assert!(everywhere(|| cases.iter().all(|(keys, (expected, places))| {
         let (mut alone, mut paired, mut indices) =
             (keys.to_vec(), keys.to_vec(), vec![0u32; keys.len()]);
         Cpu::new().sort(&mut alone).unwrap();
         Cpu::new().argsort(&mut paired, &mut indices).unwrap();
-        alone == expected
-            && paired == expected
+        alone == *expected
+            && paired == *expected
             && indices.iter().map(|&at| at as usize).eq(places.iter().copied())
-    }));
+    })));
 }
 
 #[test]
@@ -59,9 +67,11 @@ fn bytes() {
 
 #[test]
 fn every_length_of_leaf() {
-    for shape in [SHAPES[0], SHAPES[6]] {
+    for shape in [SHAPES[0], SHAPES[6], SHAPES[10], SHAPES[12], SHAPES[13]] {
         let keys = shaped(shape, 300);
-        (0..keys.len()).for_each(|len| sort(&keys[..len]));
+        sort_prefixes(&keys, 0);
+        sort_prefixes(&Vec::from_iter(keys.iter().map(|&key| (key >> 20) as i32)), 0);
+        sort_prefixes(&Vec::from_iter(keys.iter().map(|&key| (key >> 36) as u16)), 0);
     }
 }
 

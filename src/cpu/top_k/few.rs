@@ -8,7 +8,7 @@ use crate::cpu::order::Order;
 use crate::cpu::sort::columns::{Record, Sink, Source};
 use crate::cpu::sort::crew::Crew;
 use crate::cpu::sort::local::{Desk, Local};
-use crate::cpu::{cuts::Cuts, marks, tiles};
+use crate::cpu::{cuts::Cuts, masks, tiles};
 use crate::element::Word;
 
 /// The most stripes that one row is cut into.
@@ -50,8 +50,8 @@ fn select<W: Word, V: Item>(
         let Some(beats) = order.rank(sink.keys[k - 1]).into().checked_sub(1) else { return };
         let (bar, mut mask) = (W::truncate(beats).min(last), [0; WORDS]);
         let block = source.narrow(start..len.min(start + 64 * WORDS));
-        marks::test(block.keys, &mut mask, move |key| order.rank(key) <= bar);
-        marks::for_each(&mask, |at| {
+        masks::test(block.keys, &mut mask, move |key| order.rank(key) <= bar);
+        masks::for_each(&mask, |at| {
             desk.records[held] =
                 Record { code: order.encode(block.keys[at]), value: block.value(at) };
             held += 1;
@@ -93,7 +93,7 @@ pub fn run<W: Word, V: Item>(
             }
         });
     }
-    for span in (0..count).map(|row| rows.span(row)) {
+    for span in rows.spans() {
         let (row, len) = (source.narrow(span.clone()).restart(), span.len());
         let (stripes, k) = (stripes(len).clamp(1, 2 * desks.len()), k.min(len));
         let mut places = finalists.reborrow();

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use crate::Item;
 use crate::cpu::compress::compress;
-use crate::cpu::marks;
+use crate::cpu::masks;
 use crate::cpu::order::Order;
 use crate::cpu::shared::Shared;
 use crate::cpu::sort::columns::{Sink, Source};
@@ -22,12 +22,12 @@ fn last_rank<W: Word>(order: Order<W>, keys: &[W], mut k: usize) -> (W, usize) {
         let totals = Mutex::new([0; 1 << DIGIT_BITS]);
         tiles::for_ranges::<u8>(keys.len(), HEAVY, &|range| {
             let (keys, mut mask, mut counts) =
-                (&keys[range], marks::EMPTY, [0u32; 1 << DIGIT_BITS]);
+                (&keys[range], masks::EMPTY, [0u32; 1 << DIGIT_BITS]);
             if known == W::zeroed() {
                 keys.iter().for_each(|&key| counts[digit(key)] += 1);
             } else {
-                marks::test(keys, &mut mask, move |key| order.rank(key) & known == rank);
-                marks::for_each(&mask, |at| counts[digit(keys[at])] += 1);
+                masks::test(keys, &mut mask, move |key| order.rank(key) & known == rank);
+                masks::for_each(&mask, |at| counts[digit(keys[at])] += 1);
             }
             let mut totals = totals.lock().expect("adding does not panic");
             totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count as usize);
@@ -49,17 +49,17 @@ pub fn pack<W: Word, V: Item>(order: Order<W>, source: Source<W, V>, sink: Sink<
         (Shared::new(sink.keys), Shared::new(sink.values), Chain::new((0, ties)));
     tiles::for_each(len.div_ceil(MOST_ITEMS), HEAVY, &|ticket| {
         let tile = source.narrow(tiles::piece(ticket.index, MOST_ITEMS, len));
-        let (mut chosen, mut tied) = (marks::EMPTY, marks::EMPTY);
-        marks::test(tile.keys, &mut chosen, move |key| order.rank(key) < last);
-        marks::test(tile.keys, &mut tied, move |key| order.rank(key) == last);
-        let (less, equal) = (marks::count(&chosen), marks::count(&tied));
+        let (mut chosen, mut tied) = (masks::EMPTY, masks::EMPTY);
+        masks::test(tile.keys, &mut chosen, move |key| order.rank(key) < last);
+        masks::test(tile.keys, &mut tied, move |key| order.rank(key) == last);
+        let (less, equal) = (masks::count(&chosen), masks::count(&tied));
         let pass = |(start, ties): (usize, usize)| {
             (start + less + equal.min(ties), ties.saturating_sub(equal))
         };
         let Some((start, mut ties)) = chain.pass(ticket, pass) else { return };
         let place = start..pass((start, ties)).0;
         if ties > 0 {
-            marks::for_each(&tied, |at| {
+            masks::for_each(&tied, |at| {
                 chosen[at / 64] |= u64::from(ties > 0) << (at % 64);
                 ties = ties.saturating_sub(1);
             });
@@ -68,11 +68,7 @@ pub fn pack<W: Word, V: Item>(order: Order<W>, source: Source<W, V>, sink: Sink<
         let (keys, values) = unsafe { (keys.part(place.clone()), values.part(place)) };
         compress(tile.keys, &chosen, keys);
         if size_of::<V>() > 0 {
-            let mut written = 0;
-            marks::for_each(&chosen, |at| {
-                values[written] = tile.value(at);
-                written += 1;
-            });
+            masks::pack(&chosen, |at| tile.value(at), values);
         }
     });
 }

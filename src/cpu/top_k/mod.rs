@@ -10,7 +10,7 @@ use super::memory::zeros;
 use super::order::Order;
 use super::sort::columns::{Part, Sink, Source};
 use super::sort::scratch::{Scratch, Sizes, small_desk};
-use super::sort::{OnValues, no_values, record_bytes, sort};
+use super::sort::{OnValues, no_values, record_bytes, short, sort};
 use super::tiles::{self, MOST_ITEMS};
 use crate::element::Word;
 use crate::engine::{Engine, Length};
@@ -113,6 +113,14 @@ impl<W: Word, T: Item> OnValues for Request<'_, W, T> {
 fn select<W: Word, V: Item>(request: Request<W, V>) {
     let Request { scratch, order, k, rows, source, mut sink, finalists } = request;
     let len = rows.extent().len();
+    if short::takes(len, size_of::<W>() + size_of::<V>()) {
+        for span in rows.spans() {
+            let Source { keys, values, .. } = source.narrow(span);
+            let sink = sink.take(k).take(keys.len());
+            short::sort(order, Part { keys: Some(keys), values, indices: values.is_none(), sink });
+        }
+        return;
+    }
     if is_few(k, size_of::<W>() + size_of::<V>()) {
         let run =
             |crew: super::sort::crew::Crew<W, V>| few::run(crew, source, rows, k, sink, finalists);
