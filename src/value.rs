@@ -73,3 +73,16 @@ impl<B: Backend, T: Item> Found<'_, B, T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Count, Cpu, Error, Input};
+
+    #[test]
+    fn a_slot_takes_no_count() {
+        let cpu = Cpu::new();
+        let none = Count::new(&cpu, &[0]).unwrap();
+        let refusal = Count::new(&cpu, &[5].up_to(&none)).err();
+        assert_eq!(refusal, Some(Error::MisplacedCount { argument: "slot" }));
+    }
+}

@@ -82,12 +82,12 @@ fn seem_few<W: Word>(keys: &[W]) -> bool {
 }
 
 /// The distinct keys, in order, each with the place where its run ends.
-pub struct Runs<W> {
+pub struct Tally<W> {
     keys: Vec<W>,
     ends: Vec<usize>,
 }
 
-impl<W: Word> Runs<W> {
+impl<W: Word> Tally<W> {
     /// Gives up if `keys` are too few to pay for a table, or seem or turn out to have too many values.
     #[inline(always)]
     pub fn of(order: Order<W>, keys: &[W], workers: usize) -> Option<Self> {

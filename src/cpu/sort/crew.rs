@@ -2,7 +2,7 @@
 
 use super::bins::MOST_BINS;
 use super::buckets::{self, Buckets, MOST_BUCKETS};
-use super::census::Runs;
+use super::census::Tally;
 use super::columns::{Part, Record};
 use super::finish::finish;
 use super::local::{Desk, Local};
@@ -48,7 +48,7 @@ impl<W: Word, V: Item> Crew<'_, '_, W, V> {
             trend.sort(part);
         } else if const { size_of::<V>() == 0 }
             && order.orders_all::<V>()
-            && let Some(runs) = Runs::of(order, keys, self.desks.len())
+            && let Some(runs) = Tally::of(order, keys, self.desks.len())
         {
             runs.write(part.sink.keys);
         } else if let [desk] = self.desks

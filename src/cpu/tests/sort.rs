@@ -133,3 +133,18 @@ fn scratch_is_about_one_copy_and_never_shrinks() {
     scratch_follows_the_rule::<u32, ()>();
     scratch_follows_the_rule::<u64, [u8; 9]>();
 }
+
+/// Only a plan this large has a desk for every worker on any machine.
+#[test]
+fn middling_lengths_are_shared_by_many_workers() {
+    for (shape, len) in SHAPES.into_iter().zip([32_768, 40_001, 100_003].into_iter().cycle()) {
+        let keys = Vec::from_iter(shaped(shape, len).iter().map(|&key| (key >> 32) as u32));
+        let (expected, places) = gold::argsort(&keys, &Order::default());
+        assert!(everywhere(|| {
+            let (mut sorted, mut indices) = (keys.clone(), vec![0u32; len]);
+            let mut plan = Plan::new(&Cpu::new(), Config::argsort(), LEN).unwrap();
+            plan.run_in_place(&mut sorted, &mut indices).unwrap();
+            sorted == expected && indices.iter().map(|&at| at as usize).eq(places.iter().copied())
+        }));
+    }
+}
