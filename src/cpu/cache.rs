@@ -13,6 +13,9 @@ use super::simd::vectorized;
 
 pub const LINE: usize = 64;
 
+/// How far ahead memory is fetched. The processor's own guesses stop at each page and each wrong branch.
+pub const AHEAD: usize = 4096;
+
 /// An output of this size would not stay in the cache, so it is better written past it.
 pub const STREAM_BYTES: usize = 32 << 20;
 
@@ -49,7 +52,7 @@ pub fn prefetch_all<T>(items: &[T]) {
 /// For a reader that takes pieces of this length in turn, and between them stalls on other work.
 #[inline(always)]
 pub fn prefetch_later<T>(piece: &[T]) {
-    prefetch_as(piece, piece.as_ptr().wrapping_add(2 * piece.len()).cast());
+    prefetch_as(piece, piece.as_ptr().cast::<u8>().wrapping_add(AHEAD));
 }
 
 /// Copies `from` over `to`, where it can without first reading `to` into the cache.

@@ -4,15 +4,12 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, u8x64};
 
-use super::cache;
+use super::cache::{self, AHEAD};
 use super::lanes::{BYTES, Lanes};
 use super::simd::vectorized;
 use crate::Item;
 use crate::element::Encoding;
 use crate::op::Combine;
-
-/// How far ahead memory is fetched. The processor's own guesses stop at each page and each wrong branch.
-const AHEAD: usize = 4096;
 
 /// How floats are grouped depends on the length alone.
 #[inline(always)]

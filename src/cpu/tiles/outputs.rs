@@ -33,7 +33,7 @@ fn stream_outputs<T: Item>(
     work: &(dyn Fn(Range<usize>, &mut [T]) + Sync),
 ) {
     #[repr(align(64))]
-    struct Stage([u8; 1024]);
+    struct Stage([u8; 512]);
 
     let (head, lines) = output.split_at_mut(cache::before_line(output));
     work(0..head.len(), head);
