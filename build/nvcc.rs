@@ -38,7 +38,9 @@ pub fn write_empty_images(sources: &[PathBuf], out: &Path) -> Result<u32> {
 /// Compiles every source in parallel, and returns the toolkit's version in the driver's form.
 pub fn compile(sources: &[PathBuf], out: &Path) -> Result<u32> {
     let nvcc = Nvcc::find(out)?;
-    let jobs = Mutex::new(sources.iter().flat_map(|source| PATHS.map(|path| (source, path))));
+    // The portable images take longest, so the others are left to even out the end.
+    let for_path = |path| sources.iter().map(move |source| (source, path));
+    let jobs = Mutex::new(for_path(KernelPath::Portable).chain(for_path(KernelPath::Tuned)));
     let next_job = || jobs.lock().expect("taking a job cannot panic").next();
     let work = || -> Result<()> {
         while let Some((source, path)) = next_job() {
