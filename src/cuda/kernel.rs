@@ -39,8 +39,6 @@ pub struct Launch {
     pub threads: u32,
     /// Dynamic shared memory.
     pub shared_bytes: u32,
-    /// Blocks in a cluster, or 0 for none. Tuned path only.
-    pub cluster: u32,
     /// Lets the kernel start while the one before it finishes. It must then call
     /// `wait_for_earlier_kernels` before it touches global memory.
     pub overlapped: bool,
@@ -85,28 +83,17 @@ impl Kernel {
     /// # Safety
     /// `params` must be the kernel's argument, and with `launch` must keep it within memory that it may use.
     pub unsafe fn launch<P: ?Sized>(self, gpu: &Cuda, launch: Launch, params: &P) -> Result<()> {
-        const CLUSTER_SIZE: u32 = 4;
         const PROGRAMMATIC_SERIALIZATION: u32 = 6;
 
-        let (mut attributes, mut attribute_count) = ([LaunchAttribute::default(); 2], 0);
-        let mut attribute = |id, value: &[u32]| {
-            attributes[attribute_count].id = id;
-            attributes[attribute_count].value[..value.len()].copy_from_slice(value);
-            attribute_count += 1;
-        };
-        if launch.cluster > 0 {
-            attribute(CLUSTER_SIZE, &[launch.cluster, 1, 1]);
-        }
-        if launch.overlapped && gpu.kernel_path() == KernelPath::Tuned {
-            attribute(PROGRAMMATIC_SERIALIZATION, &[1]);
-        }
+        let mut overlap = LaunchAttribute { id: PROGRAMMATIC_SERIALIZATION, ..Default::default() };
+        overlap.value[0] = 1;
         let config = LaunchConfig {
             grid: [launch.blocks, 1, 1],
             block: [launch.threads, 1, 1],
             shared_bytes: launch.shared_bytes,
             stream: gpu.raw_stream(),
-            attributes: attributes.as_ptr(),
-            attribute_count: attribute_count as u32,
+            attributes: &overlap,
+            attribute_count: (launch.overlapped && gpu.kernel_path() == KernelPath::Tuned).into(),
         };
         let _bound = gpu.device().bind()?;
         // SAFETY: the caller's promise; the driver copies the argument before it returns.

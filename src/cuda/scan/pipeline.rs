@@ -147,13 +147,7 @@ impl<A: Default> Pipeline<A> {
         }
 
         (pass.layout, pass.marks.splits) = (layout, marks.splits);
-        let launch = Launch {
-            blocks,
-            threads,
-            shared_bytes,
-            overlapped: splitter.is_some(),
-            ..Launch::default()
-        };
+        let launch = Launch { blocks, threads, shared_bytes, overlapped: splitter.is_some() };
         // SAFETY: the caller vouches for the buffers, and the shape is the one for this work.
         unsafe { kernel.launch(gpu, launch, &*self.params) }
     }
