@@ -17,9 +17,9 @@ DEVICE u64 load_relaxed(const u64* from) {
     return value;
 }
 
-DEVICE u32 load_acquire(const u32* from) {
-    u32 value;
-    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(from) : "memory");
+DEVICE u64 load_acquire(const u64* from) {
+    u64 value;
+    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(from) : "memory");
     return value;
 }
 
@@ -40,6 +40,18 @@ DEVICE u32 fresh(u32 value) {
     return value;
 }
 
+DEVICE u64 fresh(u64 value) {
+    asm volatile("" : "+l"(value));
+    return value;
+}
+
+DEVICE i32 fresh(i32 value) { return fresh(u32(value)); }
+
+template <class T> DEVICE T* fresh(T* pointer) {
+    asm volatile("" : "+l"(pointer));
+    return pointer;
+}
+
 // A store under a predicate. In an `if`, the compiler would branch around the work that leads up to
 // the store, which keeps neighbouring items from overlapping.
 template <class W> DEVICE void store_if(bool wanted, W* to, W word) {
@@ -56,6 +68,87 @@ template <class W> DEVICE void store_if(bool wanted, W* to, W word) {
     else
         STORE_IF("u64", "l", word);
 #undef STORE_IF
+}
+
+// Likewise a load, which otherwise gives 0. Narrow words come as 32 bits.
+template <class W> DEVICE auto load_if(bool wanted, const W* from) {
+    decltype(W() + 0u) word = 0;
+#define LOAD_IF(type, constraint)                                                                  \
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p ld.global." type " %0, [%2];}"           \
+                 : constraint(word)                                                                \
+                 : "r"(u32(wanted)), "l"(from))
+    if constexpr (sizeof(W) == 1)
+        LOAD_IF("u8", "+r");
+    else if constexpr (sizeof(W) == 2)
+        LOAD_IF("u16", "+r");
+    else if constexpr (sizeof(W) == 4)
+        LOAD_IF("u32", "+r");
+    else
+        LOAD_IF("u64", "+l");
+#undef LOAD_IF
+    return word;
+}
+
+// Likewise an atomic addition in shared memory.
+DEVICE u32 add_if(bool wanted, u32* to, u32 value) {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p atom.shared.add.u32 %0, [%2], %0;}"
+                 : "+r"(value)
+                 : "r"(u32(wanted)), "r"(u32(__cvta_generic_to_shared(to)))
+                 : "memory");
+    return value;
+}
+
+// Adds the value of the lane `distance` before this one, if there is one.
+DEVICE void add_earlier_lane(u32& value, u32 distance) {
+    asm volatile("{.reg .pred p; .reg .u32 earlier; shfl.sync.up.b32 earlier|p, %0, %1, 0, -1;"
+                 "@p add.u32 %0, %0, earlier;}"
+                 : "+r"(value)
+                 : "r"(distance));
+}
+
+// The value of the IEEE half in the low bits.
+DEVICE f32 widen_half(u32 bits) {
+    f32 value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(u16(bits)));
+    return value;
+}
+
+// Copies to shared memory.
+
+// Whether a thread can leave such words on their way, with no registers to hold them.
+template <class W> constexpr bool COPIES_LATER = TUNED && sizeof(W) >= 4;
+
+// For each `i` below `N` that is `wanted`, copies the word at `from(i)` to `to[i * STEP]`,
+// which may be wider. The
+// thread may rely on that after `wait_for_copies`.
+template <u32 N, u32 STEP, class W, class Wanted, class From>
+DEVICE void copy_to_shared(W* to, Wanted wanted, From from) {
+    if constexpr (COPIES_LATER<W> && sizeof(*from(0)) == sizeof(W)) {
+        // A read of shared memory between two copies would wait for the first.
+        const W* sources[N];
+#pragma unroll
+        for (u32 i = 0; i < N; i++) sources[i] = from(i);
+        const u32 at = __cvta_generic_to_shared(to);
+#pragma unroll
+        for (u32 i = 0; i < N; i++)
+            asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0;"
+                         "@p cp.async.ca.shared.global [%1], [%2], %3;}" ::"r"(u32(wanted(i))),
+                         "r"(at + i * STEP * u32(sizeof(W))), "l"(sources[i]), "n"(sizeof(W))
+                         : "memory");
+    } else {
+        W words[N];
+#pragma unroll
+        for (u32 i = 0; i < N; i++) words[i] = load_if(wanted(i), from(i));
+#pragma unroll
+        for (u32 i = 0; i < N; i++)
+            if (wanted(i)) to[i * STEP] = words[i];
+    }
+}
+
+DEVICE void wait_for_copies() {
+#if PARPRIM_TUNED
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // Overlapped launches (see `Launch::overlapped`).
@@ -108,14 +201,10 @@ DEVICE void fence_before_bulk_copy() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-// As `fence_before_bulk_copy`, for global memory too.
-DEVICE void fence_all_before_bulk_copy() { asm volatile("fence.proxy.async;" ::: "memory"); }
-
-// Each phase of the barrier ends after `arrivals` calls of `bulk_barrier_arrive`, and the loads
-// started before them.
-DEVICE void bulk_barrier_init(u64* barrier, u32 arrivals = 1) {
-    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(arrivals)
-                 : "memory");
+// Each phase of the barrier ends after one call of `bulk_barrier_arrive`, and the loads started
+// before it.
+DEVICE void bulk_barrier_init(u64* barrier) {
+    asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(shared_address(barrier)) : "memory");
     fence_before_bulk_copy();
 }
 

@@ -1,9 +1,15 @@
 // What a block of any number of whole warps does together: sums, ranges and hand-overs.
 #pragma once
 #include "ptx.cuh"
+#include "shared.cuh"
+
+// The sort's kernels are long loops, and nothing that comes of these should be held across one.
+DEVICE u32 thread_id() { return fresh(threadIdx.x); }
+DEVICE u32 own_lane() { return thread_id() % WARP; }
+DEVICE u32 own_warp() { return thread_id() / WARP; }
 
 DEVICE u32 block_warps() { return blockDim.x / WARP; }
-DEVICE u32 earlier_lanes() { return (1u << lane_id()) - 1; }
+DEVICE u32 earlier_lanes() { return (1u << own_lane()) - 1; }
 
 // Calls `f(0)` to `f(N - 1)` in straight-line code, so that `f` can index registers.
 template <u32 N, class F> DEVICE void unrolled(F f) {
@@ -11,10 +17,17 @@ template <u32 N, class F> DEVICE void unrolled(F f) {
     for (u32 i = 0; i < N; i++) f(i);
 }
 
-// The block's dynamic shared memory, from byte `offset` on.
-template <class T> DEVICE T* shared_at(u32 offset) {
-    extern __shared__ __align__(16) u8 dynamic_shared[];
-    return reinterpret_cast<T*>(dynamic_shared + offset);
+// Calls `f(first, words)` for each batch of up to `BATCH` of `N` indices, with a word for each.
+template <u32 N, u32 BATCH, class F> DEVICE void in_batches(F f) {
+#pragma unroll
+    for (u32 first = 0; first + BATCH <= N; first += BATCH) {
+        u32 words[BATCH];
+        f(first, words);
+    }
+    if constexpr (N % BATCH > 0) {
+        u32 words[N % BATCH];
+        f(N - N % BATCH, words);
+    }
 }
 
 template <class T, class Combine> DEVICE T warp_fold(T value, Combine combine) {
@@ -47,10 +60,15 @@ DEVICE u64 warp_max(u64 value) {
 }
 
 template <class T> DEVICE T warp_inclusive_sum(T value) {
+    const u32 lane = own_lane();
 #pragma unroll
     for (u32 distance = 1; distance < WARP; distance *= 2) {
-        const T earlier = __shfl_up_sync(ALL_LANES, value, distance);
-        if (lane_id() >= distance) value += earlier;
+        if constexpr (sizeof(T) == 4) {
+            add_earlier_lane(value, distance);
+        } else {
+            const T earlier = __shfl_up_sync(ALL_LANES, value, distance);
+            if (lane >= distance) value += earlier;
+        }
     }
     return value;
 }
@@ -66,17 +84,17 @@ template <class T, int SLOT = 0> class BlockSum {
     }
 
     DEVICE static T first_warps(u32 warps) {
-        return warp_sum(lane_id() < warps ? warp_totals()[lane_id()] : T(0));
+        return warp_sum(own_lane() < warps ? warp_totals()[own_lane()] : T(0));
     }
 
 public:
     DEVICE explicit BlockSum(T value) {
         const T through = warp_inclusive_sum(value);
-        if (lane_id() == WARP - 1) warp_totals()[warp_id()] = through;
+        if (own_lane() == WARP - 1) warp_totals()[own_warp()] = through;
         within_warp = through - value;
     }
 
-    DEVICE T before() const { return first_warps(warp_id()) + within_warp; }
+    DEVICE T before() const { return first_warps(own_warp()) + within_warp; }
     DEVICE T total() const { return first_warps(block_warps()); }
 };
 
@@ -89,14 +107,14 @@ template <class T> class BlockRange {
     }
 
     DEVICE static T extreme(bool greatest) {
-        return warp_max(lane_id() < block_warps() ? warp_extremes(greatest)[lane_id()] : T(0));
+        return warp_max(own_lane() < block_warps() ? warp_extremes(greatest)[own_lane()] : T(0));
     }
 
 public:
     DEVICE BlockRange(T least, T greatest) {
         const T low = warp_max(T(~least)), high = warp_max(greatest);
-        if (lane_id() == 0)
-            warp_extremes(false)[warp_id()] = low, warp_extremes(true)[warp_id()] = high;
+        if (own_lane() == 0)
+            warp_extremes(false)[own_warp()] = low, warp_extremes(true)[own_warp()] = high;
     }
 
     DEVICE T least() const { return ~extreme(false); }
@@ -109,7 +127,7 @@ DEVICE bool arrives_last(u32* arrivals, u32 blocks) {
     __syncthreads();
     if (blocks == 1) return true;
     bool last = false;
-    if (threadIdx.x == 0) {
+    if (thread_id() == 0) {
         __threadfence();
         last = atomicAdd(arrivals, 1) == blocks - 1;
         if (last) __threadfence();

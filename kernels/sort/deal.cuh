@@ -8,9 +8,8 @@
 #include "sort/leaf.cuh"
 #include "sort/lists.cuh"
 
-template <class K, bool STABLE> class Deal {
-    using B = Bits<K>;
-    static constexpr u32 THREADS = TUNED ? DEAL_THREADS : DEAL_THREADS / 4;
+template <class B, bool STABLE> class Deal {
+    static constexpr u32 BLOCK = TUNED ? DEAL_THREADS : DEAL_THREADS / 4;
 
     // Comes just before the item with these bits at this position.
     struct Cut {
@@ -19,13 +18,13 @@ template <class K, bool STABLE> class Deal {
     };
 
     const DealArgs& args;
-    const K* const keys;
     const u32 len;
     u32* const taken = shared_at<u32>(0); // the positions of the block's items, in order
-    u32* const marks = shared_at<u32>(4 * DEAL_ITEMS * THREADS); // a bit for each position
+    u32* const marks = shared_at<u32>(4 * DEAL_ITEMS * BLOCK); // a bit for each position
 
     DEVICE Cut cut_at(u32 position) const {
-        return {to_ordered<K, STABLE>(args.items.order, keys[position]), position};
+        return {to_ordered<STABLE>(args.items.order, key_at<B>(args.items, INPUT, position)),
+                position};
     }
     DEVICE static bool before(B bits, u32 position, Cut cut) {
         return precedes(bits, position, cut.bits, cut.position);
@@ -33,7 +32,7 @@ template <class K, bool STABLE> class Deal {
 
     // This block's two cuts. A sample's rank is counted by a team of lanes.
     DEVICE void choose_cuts(Cut& low, Cut& high) const {
-        constexpr u32 TEAM = THREADS / DEAL_SAMPLES;
+        constexpr u32 TEAM = BLOCK / DEAL_SAMPLES;
         __shared__ B sample[DEAL_SAMPLES];
         __shared__ Cut cuts[2];
         const u32 index = threadIdx.x / TEAM, first = u64(len) * index / DEAL_SAMPLES,
@@ -58,20 +57,23 @@ template <class K, bool STABLE> class Deal {
     // Lists as many of the items between the cuts as fit in `taken`. Returns where they belong, and
     // their number.
     DEVICE Leaf take(Cut low, Cut high) const {
-        constexpr u32 N = sizeof(K) == 8 ? 8 : 16;
+        constexpr u32 N = sizeof(B) == 8 ? 8 : 16;
         u32 earlier = 0;
         // Each block starts somewhere else, or all would queue for the same lines of L2.
         const u32 strips = div_ceil(len, WARP * N), turned = strips * blockIdx.x / gridDim.x;
 #pragma unroll 1
-        for (u32 strip = turned + warp_id(); strip < turned + strips; strip += THREADS / WARP) {
+        for (u32 strip = turned + warp_id(); strip < turned + strips; strip += BLOCK / WARP) {
             const u32 start = (strip < strips ? strip : strip - strips) * WARP * N,
                       first = start + lane_id();
             B bits[N];
             u32 word = 0;
             const auto mark = [&](auto has) {
-                unrolled<N>([&](u32 i) { bits[i] = has(i) ? keys[first + i * WARP] : 0; });
+                with_keys<B>(args.items, INPUT, [&](const auto* keys) {
+                    unrolled<N>([&](u32 i) { bits[i] = has(i) ? (keys + first)[i * WARP] : 0; });
+                });
+                to_ordered<STABLE>(args.items.order, bits, bits);
                 unrolled<N>([&](u32 i) {
-                    const B key = to_ordered<K, STABLE>(args.items.order, bits[i]);
+                    const B key = bits[i];
                     const bool below = before(key, first + i * WARP, low);
                     earlier += below && has(i);
                     const u32 between = __ballot_sync(
@@ -87,7 +89,7 @@ template <class K, bool STABLE> class Deal {
         }
         __syncthreads();
 
-        const u32 words = div_ceil(len, WARP), each = div_ceil(words, THREADS);
+        const u32 words = div_ceil(len, WARP), each = div_ceil(words, BLOCK);
         const u32 first = threadIdx.x * each, end = min(first + each, words);
         u32 own = 0;
         for (u32 i = first; i < end; i++) own += __popc(marks[i]);
@@ -104,21 +106,20 @@ template <class K, bool STABLE> class Deal {
     }
 
     DEVICE void gather(const Leaf& leaf) const {
-        for_each_column<K>(args.items, {INPUT, leaf.place, 0, leaf.start, 0}, true,
-                           [&]<class W>(const Column<W>& column) {
+        for_each_column(args.items, {INPUT, leaf.place, 0, leaf.start, 0}, true,
+                        [&]<class W>(const Column<W>& column) {
 #pragma unroll 1
-                               for (u32 slot = threadIdx.x; slot < leaf.count; slot += THREADS)
-                                   column.write_if(true, slot, column.at(taken[slot]));
-                           });
+                            for (u32 slot = threadIdx.x; slot < leaf.count; slot += BLOCK)
+                                column.write_if(true, slot, column.at(taken[slot]));
+                        });
         __syncthreads();
     }
 
 public:
-    using Sort = LeafSort<K, STABLE, DEAL_ITEMS>;
-    static constexpr u32 CAPACITY = Sort::WARP_ITEMS * THREADS / WARP;
+    using Sort = LeafSort<B, STABLE, DEAL_ITEMS, Adjacent>;
+    static constexpr u32 CAPACITY = Sort::WARP_ITEMS * BLOCK / WARP;
 
-    DEVICE explicit Deal(const DealArgs& args)
-        : args(args), keys(static_cast<const K*>(args.items.keys[INPUT])), len(resolve(args.len)) {}
+    DEVICE explicit Deal(const DealArgs& args) : args(args), len(resolve(args.len)) {}
 
     DEVICE void run() {
         if (len == 0) return;
@@ -140,8 +141,9 @@ public:
                 if (threadIdx.x == 0) list_leaf(args.lists, LARGE_LEAVES, leaf);
             } else if (leaf.count) {
                 const Route route = {OUTPUT, OUTPUT, leaf.start, leaf.start, 0};
-                Sort(args.items, route, leaf.count, DEAL_VECTORS)
-                    .run(DEAL_VECTORS, 0, [] {}, [] {});
+                Sort sort(args.items, route, Adjacent(), leaf.count);
+                move_leaf_columns<STABLE>(args.items, route, leaf.count,
+                                          sort.run(leaf.count, [] {}, [] {}));
             }
             if (cut.position == high.position) return;
             low = cut, cut = high;
@@ -150,8 +152,8 @@ public:
     }
 };
 
-template <class K, bool STABLE> DEVICE void deal(const DealArgs& args) {
+template <class B, bool STABLE> DEVICE void deal(const DealArgs& args) {
     wait_for_earlier_kernels();
     let_next_kernel_start();
-    Deal<K, STABLE>(args).run();
+    Deal<B, STABLE>(args).run();
 }

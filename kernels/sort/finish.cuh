@@ -11,34 +11,49 @@ DEVICE u32 bin_start(const StagedLeaf<B, STABLE, ITEMS>& leaf, u32 slot) {
     return slot < leaf.count ? leaf.counter(leaf.staged[slot])[-1] : leaf.count;
 }
 
-// Each warp takes a stretch of whole bins, with the greater keys that follow as its padding.
-// Each lane holds a run of it, and sweeps order every pair of neighbours once.
-template <class B, bool STABLE, u32 ITEMS>
-DEVICE Stretch sort_small_bins(const StagedLeaf<B, STABLE, ITEMS>& leaf) {
+// Each lane holds a run of the warp's items, and sweeps order every pair of neighbours once.
+template <class T, u32 ITEMS> DEVICE void sweep_until_sorted(T (&run)[ITEMS]) {
     constexpr u32 SWEEPS_BEFORE_CHECK = 3;
-    const u32 first = bin_start(leaf, warp_id() * leaf.WARP_ITEMS),
-              end = bin_start(leaf, (warp_id() + 1) * leaf.WARP_ITEMS);
-    B keys[ITEMS];
-    const B* const run = leaf.staged + (leaf.busy ? first + lane_id() * ITEMS : 0);
-    unrolled<ITEMS>([&](u32 i) { keys[i] = run[i]; });
-    __syncthreads();
-    const u32 slot = warp_id() * WARP * ITEMS;
-    if (!leaf.busy) return {slot, first, 0};
-    B &front = keys[0], &back = keys[ITEMS - 1];
+    const u32 lane = own_lane();
+    T &front = run[0], &back = run[ITEMS - 1];
 #pragma unroll 1
     for (u32 sweeps = 1;; sweeps++) {
-        const B before = __shfl_up_sync(ALL_LANES, back, 1),
+        const T before = __shfl_up_sync(ALL_LANES, back, 1),
                 after = __shfl_down_sync(ALL_LANES, front, 1);
-        if (lane_id() > 0) front = max(front, before);
-        if (lane_id() < WARP - 1) back = min(back, after);
-        unrolled<ITEMS / 2>([&](u32 i) { put_in_order(keys[2 * i], keys[2 * i + 1]); });
-        unrolled<ITEMS / 2>([&](u32 i) { put_in_order(keys[2 * i + 1], keys[2 * i + 2]); });
+        if (lane > 0) front = max(front, before);
+        if (lane < WARP - 1) back = min(back, after);
+        unrolled<ITEMS / 2>([&](u32 i) { put_in_order(run[2 * i], run[2 * i + 1]); });
+        unrolled<ITEMS / 2>([&](u32 i) { put_in_order(run[2 * i + 1], run[2 * i + 2]); });
         if (sweeps < SWEEPS_BEFORE_CHECK) continue;
-        bool descends = __shfl_up_sync(ALL_LANES, back, 1) > front && lane_id() > 0;
-        unrolled<ITEMS / 2>([&](u32 i) { descends |= keys[2 * i] > keys[2 * i + 1]; });
-        if (!__any_sync(ALL_LANES, descends)) break;
+        bool descends = __shfl_up_sync(ALL_LANES, back, 1) > front && lane > 0;
+        unrolled<ITEMS / 2>([&](u32 i) { descends |= run[2 * i] > run[2 * i + 1]; });
+        if (!__any_sync(ALL_LANES, descends)) return;
     }
-    unrolled<ITEMS>([&](u32 i) { leaf.staged[slot + lane_id() * ITEMS + i] = keys[i]; });
+}
+
+// Each warp takes a stretch of whole bins, with the greater keys that follow as its padding.
+// `WITH_ORIGINS`, a key of 32 bits is joined to its origin.
+template <bool WITH_ORIGINS, class B, bool STABLE, u32 ITEMS>
+DEVICE Stretch sort_small_bins(const StagedLeaf<B, STABLE, ITEMS>& leaf) {
+    const u32 warp = own_warp(), first = bin_start(leaf, warp * leaf.WARP_ITEMS),
+              end = bin_start(leaf, (warp + 1) * leaf.WARP_ITEMS);
+    const u32 from = leaf.busy ? first + own_lane() * ITEMS : 0, slot = warp * WARP * ITEMS;
+    const auto item_at = [&](u32 at) {
+        if constexpr (WITH_ORIGINS)
+            return u64(leaf.staged[at]) << 32 | leaf.origins[at];
+        else
+            return leaf.staged[at];
+    };
+    decltype(item_at(0)) run[ITEMS];
+    unrolled<ITEMS>([&](u32 i) { run[i] = item_at(from + i); });
+    __syncthreads();
+    if (!leaf.busy) return {slot, first, 0};
+    sweep_until_sorted(run);
+    const u32 to = slot + own_lane() * ITEMS;
+    unrolled<ITEMS>([&](u32 i) {
+        leaf.staged[to + i] = run[i] >> WITH_ORIGINS * 32;
+        if (WITH_ORIGINS) leaf.origins[to + i] = run[i];
+    });
     __syncwarp();
     return {slot, first, i32(end - first)};
 }
@@ -54,7 +69,7 @@ DEVICE Halves<ITEMS> slots_among_mates(const StagedLeaf<B, STABLE, ITEMS>& leaf)
         unrolled<ITEMS>([&](u32 i) {
             const u32 slot = share.position(i), own_tie = tie(slot);
             const B key = leaf.staged[slot];
-            const u32* const bin_end = share.has(i) ? leaf.counter(key) : leaf.counters;
+            const u32* const bin_end = share.has(i) ? leaf.counter(key) : leaf.counters();
             const u32 end = share.has(i) ? *bin_end : 0;
             u32 mate = bin_end[-1], rank = mate;
 #pragma unroll 1
@@ -63,6 +78,7 @@ DEVICE Halves<ITEMS> slots_among_mates(const StagedLeaf<B, STABLE, ITEMS>& leaf)
                     rank += precedes(leaf.staged[mate + j], tie(mate + j), key, own_tie);
                 });
             } while ((mate += WINDOW) < end);
+            __syncwarp(); // or the lanes go their own ways for good
             slots.set(i, share.has(i) ? rank : slot);
         });
     };
@@ -73,37 +89,43 @@ DEVICE Halves<ITEMS> slots_among_mates(const StagedLeaf<B, STABLE, ITEMS>& leaf)
     return slots;
 }
 
-// One stable pass of a radix sort.
+// A radix sort of the keys in registers, by their `key_bits` bits, which leaves them staged. The
+// padding is the greatest of keys, and stays last.
 template <class B, bool STABLE, u32 ITEMS>
-DEVICE Halves<ITEMS> slots_by_digit(const StagedLeaf<B, STABLE, ITEMS>& leaf, u32 low_bit,
-                                    u32 digit_bits) {
-    WarpShare<ITEMS> share(leaf.count);
-    Halves<ITEMS> slots;
-    const u32 digits = 1 << digit_bits;
-    const StableRank rank(leaf.counters, digits, block_warps());
-    const auto counter = [&](u32 i) {
-        return share.has(i) ? rank.counter(slots[i]) : leaf.spare_counter();
-    };
-    if (leaf.busy)
-        unrolled<ITEMS>([&](u32 i) {
-            slots.set(i, u32(leaf.staged[share.position(i)] >> low_bit) & (digits - 1));
-            atomicAdd(counter(i), 1);
-        });
-    const bool lopsided = rank.add_up(leaf.count / 4, [](u32, u32) {});
-    const auto take = [&]<u32 N>(u32 first) {
-        u32 taken[N];
-        take_slots(taken, lopsided, leaf.spare_counter(),
-                   [&](u32 i) { return counter(first + i); });
-        unrolled<N>([&](u32 i) {
-            slots.set(first + i, share.has(first + i) ? taken[i] : share.position(first + i));
-        });
-    };
-    slots.refresh();
-    share = WarpShare<ITEMS>(leaf.count);
-    if (!leaf.busy) return slots;
-    unrolled<ITEMS / 4>([&](u32 batch) { take.template operator()<4>(4 * batch); });
-    take.template operator()<ITEMS % 4>(ITEMS / 4 * 4);
-    return slots;
+DEVICE void sort_by_digits(const StagedLeaf<B, STABLE, ITEMS>& leaf, B (&keys)[ITEMS], u32 key_bits,
+                           u32 passes) {
+    const u32 digit_bits = div_ceil(key_bits, passes), last_digit = (1 << digit_bits) - 1;
+    const StableRank rank(leaf.counters_at(leaf.most_vectors()), last_digit + 1);
+    const WarpShare<ITEMS> loaded(leaf.count);
+    Halves<ITEMS> origins;
+    unrolled<ITEMS>([&](u32 i) {
+        keys[i] = loaded.has(i) ? keys[i] : ~B(0);
+        origins.set(i, loaded.position(i));
+    });
+#pragma unroll 1
+    for (u32 low_bit = leaf.origin_bits;; low_bit += digit_bits) {
+        const auto counter_at = [&, first = rank.first_counter()](u32 i) {
+            return first + rank.bin_offset(u32(keys[i] >> low_bit) & last_digit);
+        };
+        rank.clear();
+        __syncthreads();
+        if (leaf.busy) unrolled<ITEMS>([&](u32 i) { atomicAdd(shared_at<u32>(counter_at(i)), 1); });
+        const bool lopsided = rank.add_up(leaf.count / 4, [](u32, u32) {});
+        low_bit = fresh(low_bit);
+        if (leaf.busy)
+            in_batches<ITEMS, 4>([&]<u32 N>(u32 first, u32(&slots)[N]) {
+                take_slots(slots, lopsided, [&](u32 i) { return counter_at(first + i); });
+                unrolled<N>([&](u32 i) { leaf.staged[slots[i]] = keys[first + i]; });
+                if (leaf.origins_apart())
+                    unrolled<N>([&](u32 i) { leaf.origins[slots[i]] = origins[first + i]; });
+            });
+        __syncthreads();
+        if (--passes == 0) return;
+        const WarpShare<ITEMS> share(0);
+        unrolled<ITEMS>([&](u32 i) { keys[i] = leaf.staged[share.position(i)]; });
+        if (leaf.origins_apart())
+            unrolled<ITEMS>([&](u32 i) { origins.set(i, leaf.origins[share.position(i)]); });
+    }
 }
 
 // See `sweep`.
@@ -113,12 +135,14 @@ DEVICE void make_sure_of_order(const StagedLeaf<B, STABLE, ITEMS>& leaf) {
     const auto descends_at = [&](u32 i) {
         return precedes(leaf.staged[i + 1], tie(i + 1), leaf.staged[i], tie(i));
     };
+    // The padding that may be mixed with the greatest keys, too.
+    const u32 count = div_ceil(leaf.count, WARP) * WARP;
     for (;;) {
         bool descends = false;
 #pragma unroll 4
-        for (u32 i = threadIdx.x; i + 1 < leaf.count; i += blockDim.x) descends |= descends_at(i);
+        for (u32 i = thread_id(); i + 1 < count; i += blockDim.x) descends |= descends_at(i);
         if (!__syncthreads_or(descends)) return;
-        sweep(leaf.count, [&](u32 i) {
+        sweep(count, [&](u32 i) {
             if (!descends_at(i)) return;
             swap(leaf.staged[i], leaf.staged[i + 1]);
             if (leaf.origins_apart()) swap(leaf.origins[i], leaf.origins[i + 1]);

@@ -3,52 +3,47 @@
 // One counting pass spreads the keys over about as many bins, which leaves each within a few slots
 // of its place. The size of the bins then picks one of the ways in finish.cuh.
 #pragma once
-#include "sort/columns.cuh"
 #include "sort/finish.cuh"
 
-template <class K, bool STABLE, u32 ITEMS> class LeafSort {
-    using B = Bits<K>;
+template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
     using Share = WarpShare<ITEMS>;
     using Staged = StagedLeaf<B, STABLE, ITEMS>;
     static constexpr B PADDING = ~B(0);
-    // As many as leave room for a counter for each warp and digit.
-    static constexpr u32 RADIX_BITS = ITEMS == LEAF_ITEMS && !(STABLE && sizeof(K) == 8) ? 9 : 8;
     // A radix pass costs about as much as comparing every key with this many others.
     static constexpr u32 COMPARISONS_PER_PASS = 6;
+    // A larger bin would keep the block waiting for one warp's comparisons.
+    static constexpr u32 LARGEST_COMPARED_BIN = 63;
 
     const Items& items;
     const Route& route;
+    const Reader reader;
     Staged leaf;
-    B keys[ITEMS] = {};
+    B keys[ITEMS];
     B least;
 
     struct Bins {
         bool all_small;
-        u32 comparisons; // the sum of the squares of their sizes, unless all are small
+        bool crowded; // so that a radix sort costs less
     };
 
     // Loads the keys and clears the counters. Returns the distance between the least and greatest
     // key.
-    template <class Meanwhile> DEVICE B load(u32 vectors, Meanwhile meanwhile) {
-        const Share share(leaf.count);
-        const K* const source = source_keys<K>(items, route) + share.first;
-        // Padding repeats the first key, which leaves the range as it is.
-        const B first_key = source_keys<K>(items, route)[0];
-        unrolled<ITEMS>([&](u32 i) { keys[i] = share.has(i) ? source[i * WARP] : 0; });
-#pragma unroll 1
-        for (u32 i = 0; i < vectors; i++)
-            reinterpret_cast<uint4*>(leaf.counters)[threadIdx.x + i * blockDim.x] = {};
-        if (threadIdx.x == 0) leaf.counters[-1] = 0;
+    template <class Meanwhile> DEVICE B load(Meanwhile meanwhile) {
+        reader.read_keys(items, route, leaf.count, keys);
+        unrolled<Staged::MOST_VECTORS>([&](u32 i) {
+            if (i < leaf.vectors)
+                reinterpret_cast<uint4*>(leaf.counters())[thread_id() + i * blockDim.x] = {};
+        });
         meanwhile();
         B low = PADDING, high = 0;
         if (leaf.busy) {
             const Share share(leaf.count);
+            // Padding repeats a key, which leaves the range as it is.
             if (!share.has(ITEMS - 1))
-                unrolled<ITEMS>([&](u32 i) { keys[i] = share.has(i) ? keys[i] : first_key; });
-            unrolled<ITEMS>([&](u32 i) {
-                keys[i] = to_ordered<K, STABLE>(items.order, keys[i]);
-                low = min(low, keys[i]), high = max(high, keys[i]);
-            });
+                unrolled<ITEMS>([&](u32 i) { keys[i] = share.has(i) ? keys[i] : keys[0]; });
+            to_ordered<STABLE>(items.order, keys, keys);
+            unrolled<ITEMS>([&](u32 i) { low = min(low, keys[i]), high = max(high, keys[i]); });
+            if (!share.has(0)) low = PADDING, high = 0;
         }
         const BlockRange<B> range(low, high);
         __syncthreads();
@@ -56,8 +51,10 @@ template <class K, bool STABLE, u32 ITEMS> class LeafSort {
         return range.greatest() - least;
     }
 
-    // Counts the bins, and turns the counts into first slots.
-    DEVICE Bins count_bins(u32 vectors) {
+    // Counts the bins, and unless they are crowded, turns the counts into first slots. Ranking
+    // within them takes as many comparisons as the sum of the squares of their sizes.
+    DEVICE Bins count_bins(u32 most_comparisons) {
+        if (thread_id() == 0) leaf.counters()[-1] = 0;
         if (leaf.busy) {
             const Share share(leaf.count);
             const u32 origin_mask = (1 << leaf.origin_bits) - 1;
@@ -70,10 +67,10 @@ template <class K, bool STABLE, u32 ITEMS> class LeafSort {
         }
         __syncthreads();
         // An odd number of vectors for each thread keeps these accesses free of bank conflicts.
-        uint4* const own = reinterpret_cast<uint4*>(leaf.counters) + threadIdx.x * vectors;
+        uint4* const own = reinterpret_cast<uint4*>(leaf.counters()) + thread_id() * leaf.vectors;
         const auto for_each_vector = [&](auto f) {
-            unrolled<(ITEMS > 9 ? 5 : 3)>([&](u32 i) {
-                if (i < vectors) f(own[i]);
+            unrolled<Staged::MOST_VECTORS>([&](u32 i) {
+                if (i < leaf.vectors) f(own[i]);
             });
         };
         u32 sum = 0, size_bits = 0, squares = 0;
@@ -85,9 +82,10 @@ template <class K, bool STABLE, u32 ITEMS> class LeafSort {
             for_each_vector(
                 [&](uint4 n) { squares += n.x * n.x + n.y * n.y + n.z * n.z + n.w * n.w; });
             const BlockSum<u32, 1> crowding(squares);
-            __syncthreads();
-            squares = crowding.total();
+            const bool too_large = __syncthreads_or(size_bits > LARGEST_COMPARED_BIN);
+            squares = too_large ? ~0u : crowding.total();
         }
+        if (squares > most_comparisons) return {false, true};
         u32 slot = slots.before();
         for_each_vector([&](uint4& vector) {
             const uint4 n = vector;
@@ -95,7 +93,7 @@ template <class K, bool STABLE, u32 ITEMS> class LeafSort {
             slot += n.x + n.y + n.z + n.w;
         });
         __syncthreads();
-        return {all_small, squares};
+        return {all_small, false};
     }
 
     // Stages the keys bin by bin, which leaves each counter at the end of its bin. The padding goes
@@ -105,12 +103,9 @@ template <class K, bool STABLE, u32 ITEMS> class LeafSort {
         const Share share(leaf.count);
         leaf.shift = fresh(leaf.shift);
         share.with_test([&](auto has) {
-            unrolled<div_ceil(ITEMS, BATCH)>([&](u32 batch) {
-                u32 slots[BATCH];
+            in_batches<ITEMS, BATCH>([&]<u32 N>(u32 first, u32(&slots)[N]) {
                 const auto each = [&](auto f) {
-                    unrolled<BATCH>([&](u32 i) {
-                        if (batch * BATCH + i < ITEMS) f(batch * BATCH + i, slots[i]);
-                    });
+                    unrolled<N>([&](u32 i) { f(first + i, slots[i]); });
                 };
                 each([&](u32 i, u32& slot) { slot = atomicAdd(leaf.counter(keys[i], has(i)), 1); });
                 each([&](u32 i, u32& slot) {
@@ -123,102 +118,116 @@ template <class K, bool STABLE, u32 ITEMS> class LeafSort {
         });
     }
 
-    DEVICE void stage_as_loaded() {
-        const Share share(leaf.count);
-        unrolled<ITEMS>([&](u32 i) { leaf.staged[share.position(i)] = keys[i]; });
-        if (leaf.origins_apart())
-            unrolled<ITEMS>([&](u32 i) { leaf.origins[share.position(i)] = share.position(i); });
-    }
-
-    DEVICE void store(const Stretch& stretch, u32 keep) {
-        const u32 slot = stretch.slot + lane_id(), rank = stretch.rank + lane_id();
-        const i32 left = min(stretch.count, i32(keep - stretch.rank)) - i32(lane_id());
-        Halves<ITEMS> sources;
-        if (leaf.busy) {
-            K* const target = target_keys<K>(items, route) + rank;
-            const i32 keys_left = STABLE && items.order.partial ? 0 : left;
-            unrolled<ITEMS>([&](u32 i) { keys[i] = leaf.staged[slot + i * WARP]; });
-            if (leaf.origins_apart())
-                unrolled<ITEMS>([&](u32 i) { sources.set(i, leaf.origins[slot + i * WARP]); });
-            else if (STABLE)
-                unrolled<ITEMS>(
-                    [&](u32 i) { sources.set(i, u32(keys[i]) & ((1 << leaf.origin_bits) - 1)); });
+    // Writes the warp's keys, unless only some of their bits are here, and leaves their origins.
+    DEVICE void store(const Stretch& stretch) {
+        if (stretch.count <= 0) return;
+        const u32 slot = stretch.slot + own_lane();
+        unrolled<ITEMS>([&](u32 i) { keys[i] = leaf.staged[slot + i * WARP]; });
+        if (STABLE && !leaf.origins_apart())
             unrolled<ITEMS>([&](u32 i) {
-                store_if(i32(i * WARP) < keys_left, target + i * WARP,
-                         from_ordered<K>(items.order, (keys[i] >> leaf.origin_bits) + least));
+                leaf.origins[slot + i * WARP] = u32(keys[i]) & ((1 << leaf.origin_bits) - 1);
             });
-        }
-        if constexpr (STABLE)
-            // A whole column is staged before any of it is written, since the two may be the same
-            // memory.
-            for_each_column<K>(
-                items, route, items.order.partial, [&]<class W>(const Column<W>& column) {
-                    const Share share(leaf.count);
-                    const W* const words = stage_column(column, share, leaf.busy,
-                                                        [&](u32 i) { return share.position(i); });
-                    if (!leaf.busy) return;
-                    sources.refresh();
-                    const i32 own_left = fresh(left);
-                    W* to = column.to + u64(rank) * column.stride;
-                    unrolled<ITEMS>([&](u32 i) {
-                        const bool wanted = i32(i * WARP) < own_left;
-                        store_if(wanted, to, words[wanted ? sources[i] : 0]);
-                        to += WARP * u64(column.stride);
-                    });
-                });
+        if (STABLE && items.order.partial) return;
+        unrolled<ITEMS>([&](u32 i) { keys[i] = (keys[i] >> leaf.origin_bits) + least; });
+        restore_keys(items.order, keys);
+        with_keys<B>(items, route.to, [&]<class K>(K* all) {
+            K* const target = all + route.target + stretch.rank + own_lane();
+            const i32 left = stretch.count - own_lane();
+            unrolled<ITEMS>(
+                [&](u32 i) { store_if(i32(i * WARP) < left, target + i * WARP, K(keys[i])); });
+        });
     }
 
-    // Returns the sorted items that this warp has to write.
-    DEVICE Stretch finish(const Bins& bins, bool crowded, u32 key_bits) const {
-        if (bins.all_small && !leaf.origins_apart()) return sort_small_bins(leaf);
-        const u32 passes = crowded ? div_ceil(key_bits, RADIX_BITS) : 1,
-                  digit_bits = div_ceil(key_bits, max(passes, 1));
-        for (u32 pass = 0; pass < passes; pass++)
-            leaf.restage(
-                crowded ? slots_by_digit(leaf, leaf.origin_bits + pass * digit_bits, digit_bits)
-                        : slots_among_mates(leaf));
-        if (crowded) make_sure_of_order(leaf);
-        return own_slots();
+    // As many bits as leave room for a counter for each warp and digit.
+    DEVICE u32 radix_passes(u32 key_bits) const {
+        return leaf.most_vectors() == LEAF_VECTORS ? div_ceil(key_bits, 9u)
+                                                   : div_ceil(key_bits, 8u);
+    }
+
+    // Returns the sorted items that this warp has to write. Calls `when_light` once no more than
+    // the keys' registers are needed.
+    template <class WhenLight>
+    DEVICE Stretch finish(const Bins& bins, bool bins_are_keys, u32 key_bits,
+                          WhenLight when_light) {
+        Stretch stretch = own_slots();
+        if (bins.crowded) {
+            sort_by_digits(leaf, keys, key_bits, radix_passes(key_bits));
+            make_sure_of_order(leaf);
+        } else {
+            if (leaf.busy) stage_by_bin();
+            __syncthreads();
+            if (bins_are_keys) return stretch;
+            if (bins.all_small && !leaf.origins_apart())
+                return when_light(), sort_small_bins<false>(leaf);
+            constexpr bool JOINS_ORIGINS = STABLE && sizeof(B) == 4;
+            if (JOINS_ORIGINS && bins.all_small)
+                stretch = sort_small_bins<JOINS_ORIGINS>(leaf);
+            else
+                leaf.restage(slots_among_mates(leaf));
+        }
+        when_light();
+        return stretch;
     }
 
     DEVICE Stretch own_slots() const {
-        const u32 first = warp_id() * WARP * ITEMS;
-        return {first, first, i32(leaf.count - first)};
+        const u32 first = own_warp() * WARP * ITEMS;
+        return {first, first, min(i32(leaf.count - first), i32(WARP * ITEMS))};
     }
 
 public:
     static constexpr u32 WARP_ITEMS = Staged::WARP_ITEMS;
 
-    DEVICE LeafSort(const Items& items, const Route& route, u32 count, u32 most_vectors)
-        : items(items), route(route), leaf(count, most_vectors) {}
+    DEVICE LeafSort(const Items& items, const Route& route, const Reader& reader, u32 count)
+        : items(items), route(route), reader(reader), leaf(count) {}
 
-    // Writes the sorted leaf, or if `keep` is not 0, that many of its items. Calls `meanwhile`
-    // while the keys are on their way, and `midway` after some barriers, when it is time to
-    // prefetch. A barrier must come before the next leaf.
+    // Writes the first `keep` keys of the sorted leaf, and returns how to move its columns. Calls
+    // `meanwhile` while the keys are on their way, and `midway` after some barriers, when it is
+    // time to prefetch. A barrier must come before the next leaf.
     template <class Meanwhile, class Midway>
-    DEVICE void run(u32 most_vectors, u32 keep, Meanwhile meanwhile, Midway midway) {
-        const u32 vectors =
-            min(1 + 2 * (leaf.count > 3 * blockDim.x) + 2 * (leaf.count > 9 * blockDim.x),
-                most_vectors);
-        const B range = load(vectors, meanwhile);
-        const u32 key_bits = bit_width(range);
+    DEVICE Permutation run(u32 keep, Meanwhile meanwhile, Midway midway) {
+        const B range = load(meanwhile);
+        const u32 key_bits = bit_width(range | 1);
         if (STABLE && key_bits + bit_width(leaf.count) <= 8 * sizeof(B))
             leaf.origin_bits = bit_width(leaf.count);
+        leaf.vectors = min(leaf.vectors, leaf.most_vectors());
         leaf.shift = step_shift(range);
         const u32 last_step = range >> leaf.shift,
-                  bin_count = min(4 * vectors * blockDim.x, last_step + 1);
+                  bin_count = min(4 * leaf.vectors * blockDim.x, last_step + 1);
         leaf.scale = step_scale(last_step, bin_count);
         leaf.shift += leaf.origin_bits;
 
-        const Bins bins = count_bins(vectors);
         const bool bins_are_keys = !STABLE && bin_count > range;
-        const u32 radix_passes = div_ceil(key_bits, RADIX_BITS);
-        const bool crowded =
-            !bins_are_keys && bins.comparisons > leaf.count * COMPARISONS_PER_PASS * radix_passes;
-        if (leaf.busy) crowded ? stage_as_loaded() : stage_by_bin();
-        __syncthreads();
+        const Bins bins = count_bins(
+            bins_are_keys ? ~0u : leaf.count * COMPARISONS_PER_PASS * radix_passes(key_bits));
         midway();
-        store(bins_are_keys ? own_slots() : finish(bins, crowded, key_bits),
-              keep ? keep : leaf.count);
+        EarlyValues<ITEMS> values;
+        Stretch stretch = finish(bins, bins_are_keys, key_bits, [&] {
+            // A long leaf's wide keys leave no registers for them.
+            if (STABLE && (sizeof(B) == 4 || ITEMS < LEAF_ITEMS))
+                values.request(items, route, reader, leaf.count);
+        });
+        stretch.count = min(stretch.count, i32(keep - stretch.rank));
+        store(stretch);
+        return values.stage({stretch, 2, Staged::ORIGIN_BYTES * blockDim.x});
     }
 };
+
+// A warp does the work of all its items, padding too, so short leaves have fewer for each thread.
+// That is left out where it gains too little for the time that it takes to compile.
+template <class B, bool STABLE, bool SHORT_TOO, class Reader, class Meanwhile, class Midway>
+DEVICE Permutation sort_leaf(const Items& items, const Route& route, const Reader& reader,
+                             u32 count, u32 keep, Meanwhile meanwhile, Midway midway) {
+    using Short = LeafSort<B, STABLE, 5, Reader>;
+    using Long = LeafSort<B, STABLE, LEAF_ITEMS, Reader>;
+    if constexpr (SHORT_TOO)
+        if (count <= Short::WARP_ITEMS * block_warps())
+            return Short(items, route, reader, count).run(keep, meanwhile, midway);
+    return Long(items, route, reader, count).run(keep, meanwhile, midway);
+}
+
+// Finishes a leaf of items that lie side by side.
+template <bool STABLE>
+DEVICE void move_leaf_columns(const Items& items, const Route& route, u32 count,
+                              const Permutation& order) {
+    if (STABLE) permute_columns(items, route, items.order.partial, Adjacent(), count, order);
+}

@@ -5,9 +5,6 @@
 #include "sort/lists.cuh"
 #include "sort/warp_leaf.cuh"
 
-// A warp does the work of all its items, padding too, so short leaves have fewer for each thread.
-constexpr u32 SHORT_LEAF_ITEMS = 5;
-
 // The leaves of one block. The first warp keeps one ahead. All of it is in shared memory, since the
 // sort needs every register.
 struct LeafQueue {
@@ -25,12 +22,11 @@ struct LeafQueue {
 
     DEVICE void start(const LeafArgs& args) {
         const Progress* const progress = args.lists.progress;
-        u64 listed = 1;
-        if (progress) listed = progress->bad_offsets ? 0 : progress->leaves[args.list];
+        const u32 listed = !progress ? 1 : progress->bad_offsets ? 0 : progress->leaves[args.list];
         if (lane_id() == 0)
             next_index = blockIdx.x, waiting = 0,
             end = args.span_batch && listed ? div_ceil<u64>(args.spans.segments, args.span_batch)
-                                            : listed;
+                                            : min(listed, args.lists.most_leaves[args.list]);
         __syncwarp();
         fetch(args, jobs[0]);
     }
@@ -73,7 +69,7 @@ private:
     }
 };
 
-template <class K, bool STABLE> DEVICE void sort_leaves(const LeafArgs& args) {
+template <class B, bool STABLE> DEVICE void sort_leaves(const LeafArgs& args) {
     __shared__ LeafQueue queue;
     wait_for_earlier_kernels();
     let_next_kernel_start();
@@ -90,25 +86,17 @@ template <class K, bool STABLE> DEVICE void sort_leaves(const LeafArgs& args) {
             if (STABLE && !values_are_positions(items, route.from))
                 prefetch_items(items.values[route.from], route.start, count,
                                u64(items.words) * items.word_bytes);
-            prefetch_items(items.keys[next.route.from], next.route.start, next.count, sizeof(K));
+            prefetch_items(items.keys[next.route.from], next.route.start, next.count,
+                           items.key_bytes);
         };
-        const u32 vectors = args.counter_vectors;
-        using Short = LeafSort<K, STABLE, SHORT_LEAF_ITEMS>;
-        if (count <= WARP_LEAF_ROUNDS * WARP) {
-            if (warp_id() == 0)
-                sort_in_warp<K, STABLE>(items, route, count,
-                                        args.spans.keep ? args.spans.keep : count, fetch);
-        } else if (count <= Short::WARP_ITEMS * block_warps())
-            Short(items, route, count, vectors).run(vectors, args.spans.keep, fetch, prefetch);
-        else
-            LeafSort<K, STABLE, LEAF_ITEMS>(items, route, count, vectors)
-                .run(vectors, args.spans.keep, fetch, prefetch);
+        const u32 keep = args.spans.keep ? args.spans.keep : count;
+        if (count > WARP_LEAF_ROUNDS * WARP)
+            move_leaf_columns<STABLE>(
+                items, route, count,
+                sort_leaf<B, STABLE, true>(items, route, Adjacent(), count, keep, fetch, prefetch));
+        else if (warp_id() == 0)
+            sort_in_warp<B, STABLE>(items, route, count, keep, fetch);
         __syncthreads();
     }
-
-    Progress* const progress = args.lists.progress;
-    if (!args.clears_progress) return;
-    if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(&progress->exits, 1) == gridDim.x - 1))
-        for (u32 i = threadIdx.x; i < sizeof(Progress) / 4; i += blockDim.x)
-            reinterpret_cast<u32*>(progress)[i] = 0;
+    if (args.ends_run) end_run(args.lists.progress);
 }

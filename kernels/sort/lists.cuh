@@ -1,7 +1,10 @@
 // The lists through which one step of a sort hands work to the next.
 #pragma once
-#include "abi/sort.cuh"
-#include "common.cuh"
+#include "sort/phases.cuh"
+
+// The threads of a block that partitions, and the longest leaf that it sorts.
+constexpr u32 THREADS = TUNED ? PARTITION_THREADS : PARTITION_THREADS / 2;
+constexpr u32 LEAF_CAPACITY = LEAF_WARP_ITEMS * THREADS / WARP;
 
 // Items that one block sorts into OUTPUT.
 struct Leaf {
@@ -23,19 +26,42 @@ DEVICE void list_leaf(const Lists& lists, u32 list, Leaf leaf) {
     if (slot < lists.most_leaves[list]) lists.leaves[list][slot] = leaf.packed();
 }
 
-DEVICE void list_bucket(const Lists& lists, u32 level, const Bucket& bucket) {
-    const u32 slot = atomicAdd(&lists.progress->levels[level].survey.items, 1);
-    if (slot < lists.most_buckets) lists.buckets[slot] = bucket;
+DEVICE void list_bucket(const Lists& lists, u32 level, const Listing& listing) {
+    const u32 slot = add_items(lists.progress->levels[level].survey, 1);
+    if (slot < lists.most_buckets) lists.buckets[slot] = listing;
 }
 
-DEVICE Bucket input_bucket(const Items& items, u64 start, u64 count) {
-    return {.start = start,
-            .target = start,
-            .count = count,
-            .low = 0,
-            .high = items.order.mask,
-            .place = INPUT,
-            .only_moves = false};
+// Returns the first of `jobs` places in the level's list.
+DEVICE u32 reserve_jobs(const Lists& lists, u32 level, u32 jobs) {
+    return add_items(lists.progress->levels[level].jobs, jobs);
+}
+
+DEVICE u32 count_tiles(const Lists& lists, u64 items) {
+    return div_ceil<u64>(items, lists.tile_items);
+}
+
+DEVICE Source adjacent_from(u64 start, u32 place) { return {.start = start, .place = u16(place)}; }
+
+// Some of the input as a bucket of the given level, with places for its jobs.
+DEVICE Listing input_bucket(const Items& items, const Lists& lists, u32 level, u64 start,
+                            u64 count) {
+    return {.bucket = {start, count, 0, items.order.mask},
+            .source = adjacent_from(start, INPUT),
+            .first_job = reserve_jobs(lists, level, count_tiles(lists, count)),
+            .lost_bet = level > 0};
+}
+
+// Every block of a run's last launch ends with this, and the last to do so clears the progress.
+DEVICE void end_run(Progress* progress) {
+    __syncthreads();
+    if (__syncthreads_or(thread_id() == 0 && atomicAdd(&progress->exits, 1) == gridDim.x - 1))
+        for (u32 i = thread_id(); i < sizeof(Progress) / 8; i += blockDim.x)
+            reinterpret_cast<u64*>(progress)[i] = 0;
+}
+
+DEVICE u64 read_offset(const Spans& spans, u64 index) {
+    return spans.offset_bytes == 4 ? static_cast<const u32*>(spans.offsets)[index]
+                                   : static_cast<const u64*>(spans.offsets)[index];
 }
 
 // Segment `index`, cut to the first `len` items if it is a row. It may be reversed or out of range.
@@ -49,12 +75,8 @@ struct Span {
         } else if (!spans.offsets) {
             start = min(index * spans.row_pitch, len);
             end = min(start + spans.row_length, len);
-        } else if (spans.offset_bytes == 4) {
-            const u32* const offsets = static_cast<const u32*>(spans.offsets) + index;
-            start = offsets[0], end = offsets[1];
         } else {
-            const u64* const offsets = static_cast<const u64*>(spans.offsets) + index;
-            start = offsets[0], end = offsets[1];
+            start = read_offset(spans, index), end = read_offset(spans, index + 1);
         }
     }
 

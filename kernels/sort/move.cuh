@@ -1,64 +1,44 @@
-// The last step in splitting a bucket: do with each tile what the counts call for.
+// The jobs that only look at keys, or only write them.
 #pragma once
-#include "sort/scatter.cuh"
+#include "sort/split.cuh"
 
-template <class K> DEVICE void copy_tile(const Items& items, const Tile& tile) {
-    constexpr u32 N = 12;
-    for_each_column<K>(items, tile.route, true, [&]<class W>(const Column<W>& column) {
-        if (column.from == column.to) return;
-#pragma unroll 1
-        for (u32 first = is_fetcher() ? tile.count : threadIdx.x; first < tile.count;
-             first += N * WORKERS) {
-            const u32 left = tile.count - first;
-            Bits<W> words[N];
-            column.template read<WORKERS>(words, first, left);
-            unrolled<N>(
-                [&](u32 i) { column.write_if(i * WORKERS < left, first + i * WORKERS, words[i]); });
-        }
+// Whether the bucket still looks sorted after this tile of the input. If not, its split says so.
+template <class B, bool STABLE>
+DEVICE bool keeps_ascending(const PartitionArgs& args, const Job& job) {
+    Split& split = args.splits[job.split];
+    volatile u16& task = split.task;
+    if (__syncthreads_or(thread_id() == 0 && task == RETRY)) return false;
+    bool descends = false;
+    with_keys<B>(args.items, INPUT, [&](const auto* all) {
+        const auto* const keys = all + job.target;
+        const auto ordered = [&](i32 i) {
+            return to_ordered<STABLE>(args.items.order, B(keys[i]));
+        };
+#pragma unroll(sizeof(B) == 8 ? 4 : 8)
+        for (i32 i = thread_id() + (job.target == split.bucket.target); i < job.count; i += THREADS)
+            descends |= ordered(i - 1) > ordered(i);
     });
+    if (!__syncthreads_or(descends)) return true;
+    if (thread_id() == 0) task = RETRY;
+    return false;
 }
 
-// Writes the keys that the counts put at the tile's positions, without reading any.
-template <class K>
-DEVICE void fill_tile(const PartitionArgs& args, const Split& split, const Tile& tile) {
+// Writes the keys that the counts put at the job's positions, without reading any.
+template <class B> DEVICE void fill_keys(const PartitionArgs& args, const Job& job) {
     u32* const ends = shared_at<u32>(0);
-    u64 end = ~0ull;
-    if (threadIdx.x + 1 < split.map.bins)
-        end = Counts<false>(args, split).cursors()[threadIdx.x + 1];
-    if (threadIdx.x < MOST_BINS)
-        ends[threadIdx.x] = min(end - min(end, tile.route.target), u64(tile.count));
+    const u32 next_bin = thread_id() + 1, count = job.count;
+    const u64 end = next_bin < job.source.tiles ? args.arena[job.source.column + next_bin] : ~0ull;
+    ends[thread_id()] = min(end - min(end, job.target), u64(count));
     __syncthreads();
-    K* const target = target_keys<K>(args.items, tile.route);
-    for (u32 slot = is_fetcher() ? tile.count : threadIdx.x; slot < tile.count;) {
+    for (u32 slot = thread_id(); slot < count;) {
         u32 bin = 0;
         for (u32 step = MOST_BINS / 2; step > 0; step /= 2)
             if (ends[bin + step - 1] <= slot) bin += step;
-        const K key = from_ordered<K>(args.items.order, split.map.low + bin);
-        for (const u32 last = ends[bin]; slot < last; slot += WORKERS) target[slot] = key;
+        const B key = from_ordered(args.items.order, B(job.source.start + bin));
+        with_keys<B>(args.items, OUTPUT, [&](auto* all) {
+            auto* const target = all + job.target;
+#pragma unroll 2
+            for (const u32 last = ends[bin]; slot < last; slot += THREADS) target[slot] = key;
+        });
     }
-}
-
-// Moves tiles until there are none left to take, and returns how many.
-template <class K, bool STABLE>
-DEVICE u32 move_tiles(const PartitionArgs& args, TileFeed<K, STABLE> feed) {
-    u32 table = ~0u;
-    if (threadIdx.x < MOST_BINS) bin_counters()[threadIdx.x] = 0;
-    for (feed.catch_up(); feed.advance();) {
-        const TileWork& work = feed.work();
-        if (work.split.action == COPY || work.split.action == FILL) {
-            __syncthreads();
-            if (STABLE || work.split.action == COPY)
-                copy_tile<K>(args.items, work.tile);
-            else
-                fill_tile<K>(args, work.split, work.tile);
-            feed.catch_up();
-        } else {
-            load_table<STABLE>(args, work.split, work.split_index, table);
-            if constexpr (STABLE)
-                scatter_stable(args, feed);
-            else
-                scatter_keys(args, feed);
-        }
-    }
-    return feed.tiles_taken();
 }

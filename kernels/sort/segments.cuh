@@ -7,11 +7,25 @@
 #include "sort/keys.cuh"
 #include "sort/lists.cuh"
 
+DEVICE void report_bad_offsets(const SegmentArgs& args) {
+    if (atomicExch(&args.lists.progress->bad_offsets, 1) == 0)
+        report_fault(args.fault, FAULT_BAD_OFFSETS);
+}
+
+// The scratch has room for buckets of `len` items in all. Offsets that change while they are read
+// could pass their check and still give more.
+DEVICE void list_long_segment(const SegmentArgs& args, u64 start, u64 count, u64 len) {
+    if (atomicAdd(&args.lists.progress->listed_items, count) + count > len)
+        report_bad_offsets(args);
+    else
+        list_bucket(args.lists, 0, input_bucket(args.items, args.lists, 0, start, count));
+}
+
 // Returns whether the segment is for a warp to sort, which finds it without a list.
-DEVICE bool list_segment(const SegmentArgs& args, u64 start, u64 count) {
+DEVICE bool list_segment(const SegmentArgs& args, u64 start, u64 count, u64 len) {
     const Lists& lists = args.lists;
-    if (count > lists.leaf_capacity)
-        list_bucket(lists, 0, input_bucket(args.items, start, count));
+    if (count > LEAF_CAPACITY)
+        list_long_segment(args, start, count, len);
     else if (count > LEAF_WARP_ITEMS * SMALL_LEAF_THREADS / WARP)
         list_leaf(lists, LARGE_LEAVES, {start, u32(count), INPUT});
     else if (count > LEAF_WARP_ITEMS)
@@ -48,7 +62,7 @@ struct TinyLayout {
     }
 };
 
-template <class K, bool STABLE> class TinySort {
+template <class B, bool STABLE> class TinySort {
     const Items& items;
     const TinyLayout source, target;
     const u32 longest;
@@ -56,7 +70,7 @@ template <class K, bool STABLE> class TinySort {
     u64 ranks = 0xfedcba9876543210;
 
     template <class W> DEVICE W* stage() const {
-        return shared_at<W>(warp_id() * WARP * TINY_ITEMS * (STABLE ? 8 : sizeof(K)));
+        return shared_at<W>(warp_id() * WARP * TINY_ITEMS * (STABLE ? 8 : sizeof(B)));
     }
 
     template <class W, class Word>
@@ -102,7 +116,7 @@ template <class K, bool STABLE> class TinySort {
 
     // Each pair that is out of order moves one item up and the other down. A rank may carry into
     // its neighbour on the way, but all end up in range.
-    DEVICE void rank(const Bits<K> (&bits)[TINY_ITEMS]) {
+    DEVICE void rank(const B (&bits)[TINY_ITEMS]) {
         u32 halves[] = {u32(ranks), u32(ranks >> 32)};
 #pragma unroll
         for (u32 later = 1; later < TINY_ITEMS; later++) {
@@ -117,7 +131,7 @@ template <class K, bool STABLE> class TinySort {
     }
 
     // Batcher's odd-even merge sort: a third of the work of ranking, but not stable.
-    DEVICE static void sort(Bits<K> (&bits)[TINY_ITEMS]) {
+    DEVICE static void sort(B (&bits)[TINY_ITEMS]) {
         constexpr u32 LEVELS = 4;
         static_assert(1 << LEVELS == TINY_ITEMS);
         unrolled<LEVELS * LEVELS>([&](u32 step) {
@@ -136,52 +150,49 @@ public:
         : items(items), source(source), target(target), longest(warp_max(source.count)) {}
 
     DEVICE void run() {
-        Bits<K> bits[TINY_ITEMS];
-        load(static_cast<const K*>(items.keys[INPUT]), 1, bits);
+        B bits[TINY_ITEMS];
+        with_keys<B>(items, INPUT, [&](const auto* keys) { load(keys, 1, bits); });
         // Absent items are the greatest, and stay last.
-        unrolled<TINY_ITEMS>([&](u32 i) {
-            bits[i] = i < source.count ? to_ordered<K, STABLE>(items.order, bits[i]) : ~Bits<K>(0);
-        });
+        to_ordered<STABLE>(items.order, bits, bits);
+        unrolled<TINY_ITEMS>([&](u32 i) { bits[i] = i < source.count ? bits[i] : ~B(0); });
         if constexpr (STABLE)
             rank(bits);
         else
             sort(bits);
         if (!STABLE || !items.order.partial) {
-            unrolled<TINY_ITEMS>([&](u32 i) { bits[i] = from_ordered<K>(items.order, bits[i]); });
-            store(static_cast<K*>(items.keys[OUTPUT]), 1, bits);
+            restore_keys(items.order, bits);
+            with_keys<B>(items, OUTPUT, [&](auto* keys) { store(keys, 1, bits); });
         }
         if constexpr (STABLE)
-            for_each_column<K>(items, {INPUT, OUTPUT}, items.order.partial,
-                               [&]<class W>(const Column<W>& column) {
-                                   Bits<W> words[TINY_ITEMS];
+            for_each_column(items, {INPUT, OUTPUT}, items.order.partial,
+                            [&]<class W>(const Column<W>& column) {
+                                Bits<W> words[TINY_ITEMS];
 #pragma unroll
-                                   for (u32 i = 0; i < TINY_ITEMS; i++) words[i] = i;
-                                   if (column.from) load(column.from, column.stride, words);
-                                   store(column.to, column.stride, words);
-                               });
+                                for (u32 i = 0; i < TINY_ITEMS; i++) words[i] = i;
+                                if (column.from) load(column.from, column.stride, words);
+                                store(column.to, column.stride, words);
+                            });
     }
 };
 
 constexpr u32 TINY_PREFETCH_ITEMS = 1 << 19;
 
-template <class K, bool STABLE> DEVICE void take_segments(const SegmentArgs& args) {
+template <class B, bool STABLE> DEVICE void take_segments(const SegmentArgs& args) {
     let_next_kernel_start();
     const Spans& spans = args.spans;
     const u64 len = resolve(spans.len), segment = u64(blockIdx.x) * TINY_THREADS + threadIdx.x;
     Span span(spans, segment, len);
     // A lone offset bounds no segment, but must be in range like any other.
     if (spans.segments == 0 && segment == 0 && spans.offsets)
-        span.start = span.end = spans.offset_bytes == 4 ? *static_cast<const u32*>(spans.offsets)
-                                                        : *static_cast<const u64*>(spans.offsets);
+        span.start = span.end = read_offset(spans, 0);
     const bool bad = !span.fits(len);
     if (__any_sync(ALL_LANES, bad)) {
-        if (lane_id() == 0 && atomicExch(&args.lists.progress->bad_offsets, 1) == 0)
-            report_fault(args.fault, FAULT_BAD_OFFSETS);
+        if (lane_id() == 0) report_bad_offsets(args);
         return;
     }
 
     const u64 count = span.end - span.start;
-    if (__any_sync(ALL_LANES, count > TINY_ITEMS && list_segment(args, span.start, count)) &&
+    if (__any_sync(ALL_LANES, count > TINY_ITEMS && list_segment(args, span.start, count, len)) &&
         lane_id() == 0)
         store_relaxed(&args.lists.progress->leaves[WARP_LEAVES], 1);
 
@@ -192,13 +203,14 @@ template <class K, bool STABLE> DEVICE void take_segments(const SegmentArgs& arg
     const u64 ahead = span.start + TINY_PREFETCH_ITEMS;
     if (lane_id() == 0 && ahead + source.total + WARP <= len) {
         const u32 value_bytes = args.items.indices ? 0 : args.items.words * args.items.word_bytes;
-        prefetch_to_l2(static_cast<const K*>(args.items.keys[INPUT]) + ahead,
-                       (source.total + WARP) * sizeof(K));
+        prefetch_to_l2(static_cast<const u8*>(args.items.keys[INPUT]) +
+                           ahead * args.items.key_bytes,
+                       (source.total + WARP) * args.items.key_bytes);
         if (STABLE && value_bytes <= 16)
             prefetch_to_l2(static_cast<const u8*>(args.items.values[INPUT]) + ahead * value_bytes,
                            (source.total + WARP) * value_bytes);
     }
     const TinyLayout target =
         spans.keep ? TinyLayout(segment * spans.keep, min(source.count, spans.keep)) : source;
-    TinySort<K, STABLE>(args.items, source, target).run();
+    TinySort<B, STABLE>(args.items, source, target).run();
 }

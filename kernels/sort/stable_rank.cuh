@@ -29,14 +29,16 @@ template <u32 ITEMS> struct WarpShare {
     i32 left;
 
     DEVICE explicit WarpShare(u32 count)
-        : first(fresh(warp_id() * WARP * ITEMS + lane_id())), left(count - first) {}
+        : first(own_warp() * WARP * ITEMS + own_lane()), left(count - first) {}
 
     DEVICE u32 position(u32 i) const { return first + i * WARP; }
     DEVICE bool has(u32 i) const { return i32(i * WARP) < left; }
 
+    DEVICE bool warp_has_padding() const { return left + i32(own_lane()) < i32(ITEMS * WARP); }
+
     // Calls `f` with `has`, or in a warp that has no padding, with a test that costs nothing.
     template <class F> DEVICE void with_test(F f) const {
-        if (left + i32(lane_id()) >= i32(ITEMS * WARP))
+        if (!warp_has_padding())
             f([](u32) { return true; });
         else
             f([&](u32 i) { return has(i); });
@@ -46,69 +48,70 @@ template <u32 ITEMS> struct WarpShare {
 // Gives each item its slot in the stable order, where items are in order by warp, then by call,
 // then by lane. Count every item, add up, and then take slots from the counters.
 class StableRank {
-    // A thread adds up this many warps' counts of one bin.
-    static constexpr u32 ROWS = 8;
+    const u32 at; // the byte of shared memory where the counters begin: for each bin, one a warp
+    const u32 bins;
 
-    u32* const counters; // a row for each of `warps`
-    const u32 bins, warps;
-
-    // Odd, so that the threads of a bin read different banks.
-    DEVICE u32 pitch() const { return bins | 1; }
+    // Odd where there is room, so that neighbouring bins are in different banks.
+    DEVICE static u32 pitch() { return 4 * (block_warps() | (block_warps() > 2)); }
 
 public:
-    DEVICE StableRank(u32* counters, u32 bins, u32 warps)
-        : counters(counters), bins(bins), warps(warps) {
-#pragma unroll 4
-        for (u32 bin = lane_id(); bin < (warp_id() < warps ? bins : 0); bin += WARP)
-            *counter(bin) = 0;
-        __syncwarp();
+    DEVICE StableRank(u32 at, u32 bins) : at(at), bins(bins) {}
+
+    // A barrier must come between this and the counting.
+    DEVICE void clear() const {
+#pragma unroll 2
+        for (u32 byte = 16 * thread_id(); byte < bins * pitch(); byte += 16 * blockDim.x)
+            *shared_at<uint4>(at + byte) = {};
     }
 
-    DEVICE u32* counter(u32 digit) const { return counters + warp_id() * pitch() + digit; }
+    // A warp's counter of a bin is `bin_offset(bin)` bytes past its `first_counter()`.
+    DEVICE u32 first_counter() const { return at + 4 * own_warp(); }
+    DEVICE static u32 bin_offset(u32 bin) { return bin * pitch(); }
 
     // Turns each count into the first slot of that warp's items in that bin, and tells `on_bin`
-    // where each bin starts. Returns whether a bin seems to have more than `large` items.
+    // where each bin starts. Returns whether a bin has more than `large` items.
     template <class OnBin> DEVICE bool add_up(u32 large, OnBin on_bin) const {
-        const u32 team_shift = 32 - __clz((warps - 1) / ROWS),
-                  first_row = (threadIdx.x & ((1 << team_shift) - 1)) * ROWS;
         bool any_large = false;
         __syncthreads();
 #pragma unroll 1
-        for (u32 first = 0, earlier = 0; first < bins; first += blockDim.x >> team_shift) {
-            const u32 bin = first + (threadIdx.x >> team_shift);
-            const i32 rows = bin < bins ? warps - first_row : 0;
-            u32* const column = counters + first_row * pitch() + bin;
-            u32 counts[ROWS], count = 0;
-            unrolled<ROWS>(
-                [&](u32 i) { count += counts[i] = i32(i) < rows ? column[i * pitch()] : 0; });
+        for (u32 first = 0, earlier = 0; first < bins; first += blockDim.x) {
+            const u32 bin = first + thread_id();
+            u32* const counters = shared_at<u32>(at + bin_offset(bin));
+            const auto for_each_warp = [&](auto f) {
+                if (bin >= bins) return;
+#pragma unroll 16
+                for (u32 warp = 0; warp < block_warps(); warp++) f(counters[warp]);
+            };
+            u32 count = 0;
+            for_each_warp([&](u32 counter) { count += counter; });
             const BlockSum<u32> sum(count);
-            any_large |= __syncthreads_or(count << team_shift > large);
+            any_large |= __syncthreads_or(count > large);
             u32 slot = earlier + sum.before();
-            earlier += sum.total();
-            if (bin < bins && first_row == 0) on_bin(bin, slot);
-            unrolled<ROWS>([&](u32 i) {
-                if (i32(i) < rows) column[i * pitch()] = slot;
-                slot += counts[i];
-            });
+            if (first + blockDim.x < bins) earlier += sum.total();
+            if (bin < bins) on_bin(bin, slot);
+            for_each_warp([&](u32& counter) { swap(counter, slot), slot += counter; });
             __syncthreads();
         }
         return any_large;
     }
 };
 
-// Takes the next slots of each of `N` counters, with the whole warp. Atomics on one address go one
-// at a time, so if `lopsided`, the lanes that share the first lane's counter take theirs together.
-template <u32 N, class Counter>
-DEVICE void take_slots(u32 (&slots)[N], bool lopsided, u32* spare, Counter counter) {
-    if (!lopsided) return unrolled<N>([&](u32 i) { slots[i] = atomicAdd(counter(i), 1); });
+// Takes the next slots of each of `N` counters, given as bytes of shared memory, with the whole
+// warp. Atomics on one address go one at a time, so if `lopsided`, the first lane takes those of
+// the lanes that share its counter.
+template <u32 N, class CounterAt>
+DEVICE void take_slots(u32 (&slots)[N], bool lopsided, CounterAt counter_at) {
+    if (!lopsided)
+        return unrolled<N>([&](u32 i) { slots[i] = atomicAdd(shared_at<u32>(counter_at(i)), 1); });
+    const u32 earlier = earlier_lanes();
     unrolled<N>([&](u32 i) {
-        const u32 address = __cvta_generic_to_shared(counter(i));
-        const bool joins = __shfl_sync(ALL_LANES, address, 0) == address;
+        const u32 at = counter_at(i);
+        const bool joins = __shfl_sync(ALL_LANES, at, 0) == at;
         const u32 together = __ballot_sync(ALL_LANES, joins);
         const u32 slot =
-            atomicAdd(joins && lane_id() > 0 ? spare : counter(i), joins ? __popc(together) : 1);
+            add_if(!joins || !earlier, shared_at<u32>(at), joins ? __popc(together) : 1);
         const u32 first_slot = __shfl_sync(ALL_LANES, slot, 0);
-        slots[i] = joins ? first_slot + __popc(together & earlier_lanes()) : slot;
+        slots[i] = joins ? first_slot + __popc(together & earlier) : slot;
     });
 }
 
@@ -121,7 +124,7 @@ template <class Order> DEVICE void sweep(u32 count, Order order) {
 #pragma unroll 1
     for (u32 parity = 0; parity < 2; parity++) {
 #pragma unroll 1
-        for (u32 i = 2 * threadIdx.x + parity; i + 1 < count; i += 2 * blockDim.x) order(i);
+        for (u32 i = 2 * thread_id() + parity; i + 1 < count; i += 2 * blockDim.x) order(i);
         __syncthreads();
     }
 }

@@ -1,7 +1,6 @@
 // A leaf in shared memory: what the steps of its sort share.
 #pragma once
-#include "sort/keys.cuh"
-#include "sort/stable_rank.cuh"
+#include "sort/permute.cuh"
 
 // Each key is staged as its distance from the least. For a stable sort, its position in the leaf
 // goes in `origin_bits` more bits below that if they fit, and in `origins` if not.
@@ -16,25 +15,38 @@ template <class B, bool STABLE, u32 ITEMS> struct StagedLeaf {
     const u32 count;
     const bool busy; // whether this warp has any items
 
-    // `counters[-1]` is zero, and before that are counters for padding to add to.
-    u32* const counters;
-    B* const staged;
-    u16* const origins;
+    // Shared memory has the origins, then counters for padding to add to, a zero, the counters and
+    // the keys. Where there are no origins yet, more counters may take their place.
+    static constexpr u32 MOST_VECTORS =
+        ITEMS == LEAF_ITEMS && sizeof(B) == 4 ? LEAF_VECTORS : FEWER_LEAF_VECTORS;
+    static constexpr u32 ORIGIN_BYTES = STABLE ? 2 * ITEMS : 0;
+    static constexpr u32 BYTES_BEFORE_KEYS =
+        STABLE ? ORIGIN_BYTES + 16 * FEWER_LEAF_VECTORS : 16 * MOST_VECTORS;
+    static_assert(BYTES_BEFORE_KEYS >= 16 * MOST_VECTORS);
+
+    u16* const origins = shared_at<u16>(0);
+    B* const staged = shared_at<B>(keys_at());
+    u32 vectors; // of counters, for each thread
 
     u32 origin_bits = 0;
     u32 shift;
     u32 scale;
 
-    DEVICE StagedLeaf(u32 count, u32 most_vectors)
-        : count(count), busy(warp_id() * WARP_ITEMS < count),
-          counters(shared_at<u32>(LEAF_SPARE_BYTES)),
-          staged(shared_at<B>(LEAF_SPARE_BYTES + 16 * most_vectors * blockDim.x)),
-          origins(reinterpret_cast<u16*>(staged + ITEMS * blockDim.x)) {}
+    DEVICE explicit StagedLeaf(u32 count)
+        : count(count), busy(own_warp() * WARP_ITEMS < count),
+          vectors(ITEMS < LEAF_ITEMS && count <= 3 * blockDim.x ? 1 : MOST_VECTORS) {}
+
+    DEVICE static u32 keys_at() { return LEAF_SPARE_BYTES + BYTES_BEFORE_KEYS * blockDim.x; }
+    DEVICE u32 most_vectors() const { return origins_apart() ? FEWER_LEAF_VECTORS : MOST_VECTORS; }
+    DEVICE u32 counters_at(u32 vectors) const { return keys_at() - 16 * vectors * blockDim.x; }
+    DEVICE u32* counters() const { return shared_at<u32>(counters_at(vectors)); }
 
     DEVICE bool origins_apart() const { return STABLE && origin_bits == 0; }
-    DEVICE u32* counter(B key) const { return counters + scale_step(u32(key >> shift), scale); }
-    DEVICE u32* spare_counter() const { return counters - 2 - lane_id(); }
-    DEVICE u32* counter(B key, bool real) const { return real ? counter(key) : spare_counter(); }
+    DEVICE u32 bin(B key) const { return scale_step(u32(key >> shift), scale); }
+    DEVICE u32* counter(B key) const { return counters() + bin(key); }
+    DEVICE u32* counter(B key, bool real) const {
+        return counters() + (real ? i32(bin(key)) : -2 - i32(lane_id()));
+    }
 
     // Moves each of this thread's staged items to its new slot.
     DEVICE void restage(Halves<ITEMS> slots) const {
@@ -50,11 +62,4 @@ template <class B, bool STABLE, u32 ITEMS> struct StagedLeaf {
         if (origins_apart()) move(origins);
         __syncthreads();
     }
-};
-
-// Sorted items that a warp writes out.
-struct Stretch {
-    u32 slot;
-    u32 rank;
-    i32 count;
 };

@@ -6,20 +6,20 @@ constexpr u32 WARP_LEAF_ROUNDS = 2;
 
 // Writes the first `keep` items of the sorted leaf. Calls `meanwhile` while the keys are on their
 // way.
-template <class K, bool STABLE, class Meanwhile>
+template <class B, bool STABLE, class Meanwhile>
 DEVICE void sort_in_warp(const Items& items, const Route& route, u32 count, u32 keep,
                          Meanwhile meanwhile) {
     constexpr u32 N = WARP_LEAF_ROUNDS;
     const WarpShare<N> share(count);
-    Bits<K>* const staged = shared_at<Bits<K>>(0);
-    Bits<K> keys[N];
+    B* const staged = shared_at<B>(0);
+    B keys[N];
     u32 ranks[N] = {};
     unrolled<N>([&](u32 i) {
-        keys[i] = share.has(i) ? source_keys<K>(items, route)[share.position(i)] : 0;
+        keys[i] = share.has(i) ? key_at<B>(items, route.from, route.start + share.position(i)) : 0;
     });
     meanwhile();
     unrolled<N>([&](u32 i) {
-        staged[share.position(i)] = keys[i] = to_ordered<K, STABLE>(items.order, keys[i]);
+        staged[share.position(i)] = keys[i] = to_ordered<STABLE>(items.order, keys[i]);
     });
     __syncwarp();
 #pragma unroll 4
@@ -29,15 +29,17 @@ DEVICE void sort_in_warp(const Items& items, const Route& route, u32 count, u32 
 
     const auto wanted = [&](u32 i) { return share.has(i) && ranks[i] < keep; };
     if constexpr (STABLE)
-        for_each_column<K>(items, route, true, [&]<class W>(const Column<W>& column) {
+        for_each_column(items, route, true, [&]<class W>(const Column<W>& column) {
             Bits<W> words[N];
-            column.template read<WARP>(words, share.first, share.left);
+            unrolled<N>([&](u32 i) { words[i] = share.has(i) ? column.at(share.position(i)) : 0; });
             __syncwarp();
             unrolled<N>([&](u32 i) { column.write_if(wanted(i), ranks[i], words[i]); });
         });
     else
-        unrolled<N>([&](u32 i) {
-            store_if(wanted(i), target_keys<K>(items, route) + ranks[i],
-                     from_ordered<K>(items.order, keys[i]));
+        with_keys<B>(items, route.to, [&]<class K>(K* all) {
+            unrolled<N>([&](u32 i) {
+                store_if(wanted(i), all + route.target + ranks[i],
+                         K(from_ordered(items.order, keys[i])));
+            });
         });
 }

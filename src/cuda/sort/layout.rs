@@ -16,29 +16,24 @@ pub struct Part {
 pub struct Layout {
     pub buckets: Part,
     pub splits: Part,
-    pub split_of_tile: Part,
-    pub split_of_chunk: Part,
+    pub jobs: [Part; 2],
     pub leaves: [Part; 3],
+    /// Its length is in bytes. Levels take turns at its two halves.
     pub arena: Part,
-    /// The arena bytes that buckets share in proportion to their items.
+    /// The words of each half that buckets share in proportion to their items.
     pub shared_arena: usize,
-    /// Longer than the capacity where there is room for a guess.
     pub keys: Part,
     pub values: Part,
-    guesses: bool,
     pub bytes: usize,
 }
 
-/// The shortest sequence for which a guess saves more than it costs.
-pub const FEWEST_GUESSED: usize = 1 << 23;
-
-/// The bins of a guess, each of which becomes a bucket however small.
-const GUESSED_BINS: usize = PARTITION_THREADS as usize / 2;
+/// The arena words that each tile of a bucket needs at the fewest bins, at most.
+const TILE_ARENA: usize = 7;
 
 impl Layout {
     pub fn new(recipe: &Recipe, capacity: usize) -> Self {
-        // No GPU holds this many items, and below it the sums that follow cannot overflow.
-        if capacity > 1 << 44 {
+        // No GPU holds this many items, and below it 32 bits can count any list.
+        if capacity > 1 << 38 {
             return Self { bytes: usize::MAX, ..Self::default() };
         }
         let mut layout = Self::default();
@@ -48,7 +43,12 @@ impl Layout {
         layout.bytes = size_of::<Progress>();
         let partitions = capacity
             > if recipe.segmented { recipe.leaf_capacity() as usize } else { recipe.most_dealt() };
-        let (mut buckets, mut tiles, mut leaves) = (0, 0, [0; 3]);
+        let (buckets, jobs) = if partitions {
+            (most_buckets(recipe, capacity), most_jobs(recipe, capacity))
+        } else {
+            (0, 0)
+        };
+        let mut leaves = [0; 3];
         if recipe.segmented {
             leaves[SMALL_LEAVES as usize] = capacity / leaf_items(WARP) as usize;
             leaves[LARGE_LEAVES as usize] = capacity / leaf_items(SMALL_LEAF_THREADS) as usize;
@@ -56,43 +56,42 @@ impl Layout {
             // Dealing can cut its leaves as fine as chance has it.
             leaves[LARGE_LEAVES as usize] = capacity.min(recipe.most_dealt());
         }
-        if partitions {
-            buckets = most_buckets(recipe, capacity);
-            tiles = most_whole_tiles(recipe, capacity) + buckets;
-            leaves[LARGE_LEAVES as usize] += most_partition_leaves(recipe, capacity);
-        }
-        layout.buckets = layout.add(buckets, size_of::<Bucket>());
+        layout.buckets = layout.add(buckets, size_of::<Listing>());
         layout.splits = layout.add(buckets, size_of::<Split>());
-        layout.split_of_tile = layout.add(tiles, 4);
-        layout.split_of_chunk = layout.add(tiles, 4);
+        layout.jobs = [(); 2].map(|()| layout.add(jobs, size_of::<Job>()));
         layout.leaves = leaves.map(|leaves| layout.add(leaves, 8));
-
-        let mut spare_keys = 0;
         if partitions {
-            // What the lists leave of the allowance buys more bins for each bucket, or room for a guess.
-            let item_bytes = recipe.value_bytes.saturating_add(recipe.key_bytes as usize).min(8);
-            let allowance = capacity * item_bytes * 49 / 1000 + (capacity * 16).min(13 << 20);
-            let own_arena = buckets * LEAST_TILE_ARENA as usize;
-            let left = allowance.saturating_sub(layout.bytes + own_arena);
-            if recipe.stable {
-                layout.shared_arena =
-                    left.max((most_whole_tiles(recipe, capacity) + 1) * LEAST_TILE_ARENA as usize);
-            } else {
-                layout.guesses = !recipe.segmented && capacity >= FEWEST_GUESSED;
-                layout.shared_arena = if layout.guesses { left / 5 } else { left };
-                spare_keys = (left - layout.shared_arena) / recipe.key_bytes as usize;
-            }
-            layout.arena = layout.add(own_arena + layout.shared_arena, 1);
+            layout.add_arena(recipe, capacity);
         }
         let items = if partitions || !recipe.segmented { capacity } else { 0 };
-        layout.keys = layout.add(items + spare_keys, recipe.key_bytes as usize);
+        layout.keys = layout.add(items, recipe.key_bytes as usize);
         layout.values = layout.add(items, recipe.value_bytes);
         layout
     }
 
-    /// With less to spare, too many guesses would overflow.
-    pub fn has_room_to_guess(&self, len: usize) -> bool {
-        self.guesses && self.keys.len - len > len / 64
+    /// The words in each half of the arena.
+    pub fn arena_words(&self) -> usize {
+        self.arena.len / 16
+    }
+
+    /// What the lists leave of the allowance buys more bins for each bucket.
+    ///
+    /// A bucket takes the fewest bins even if its share has no room for them. So either the share of
+    /// the shortest bucket is enough, or where few buckets can be, that room is set aside for each.
+    fn add_arena(&mut self, recipe: &Recipe, capacity: usize) {
+        let least = LEAST_ARENA as usize;
+        let for_buckets = self.buckets.len * least;
+        let for_tiles = (most_tiles(recipe, capacity) + 1) * TILE_ARENA;
+        let (set_aside, shared) = if self.buckets.len < capacity / recipe.leaf_capacity() as usize {
+            (for_buckets, for_tiles)
+        } else {
+            (least, for_tiles.max(for_buckets))
+        };
+        let item_bytes = recipe.value_bytes.saturating_add(recipe.key_bytes as usize).min(8);
+        let allowance = capacity * item_bytes * 49 / 1000 + (capacity * 16).min(14 << 20);
+        let left = allowance.saturating_sub(self.bytes.next_multiple_of(256));
+        self.arena = self.add(left.min(16 << 31).max(16 * (set_aside + shared)), 1);
+        self.shared_arena = self.arena_words() - set_aside;
     }
 
     fn add(&mut self, len: usize, entry_bytes: usize) -> Part {
@@ -102,27 +101,30 @@ impl Layout {
     }
 }
 
-/// In one level. A bucket is longer than a leaf, and shares no key with another.
-fn most_buckets(recipe: &Recipe, capacity: usize) -> usize {
-    let keys = if recipe.segmented || recipe.key_bytes > 2 {
-        usize::MAX
-    } else {
-        1 << (8 * recipe.key_bytes)
-    };
-    (capacity / recipe.leaf_capacity() as usize).min(keys) + GUESSED_BINS
+/// In one level, no two buckets of a sequence share a key, nor do two groups of bins.
+fn most_key_ranges(recipe: &Recipe) -> usize {
+    if recipe.segmented || recipe.key_bytes > 2 { usize::MAX } else { 1 << (8 * recipe.key_bytes) }
 }
 
-/// At any length up to the capacity, since a shorter run has no more tiles for each block.
-fn most_whole_tiles(recipe: &Recipe, capacity: usize) -> usize {
+/// In one level. A bucket is longer than a leaf.
+fn most_buckets(recipe: &Recipe, capacity: usize) -> usize {
+    (capacity / recipe.leaf_capacity() as usize + 1).min(most_key_ranges(recipe))
+}
+
+/// Whole ones, at any length up to the capacity, since a shorter run has no more for each block.
+fn most_tiles(recipe: &Recipe, capacity: usize) -> usize {
     capacity / recipe.largest_tile() as usize + 2 * recipe.partition_blocks()
 }
 
-/// Two leaves in a row exceed `merge_items`, unless a bucket or the end of a warp's bins is between them.
-fn most_partition_leaves(recipe: &Recipe, capacity: usize) -> usize {
-    let full_leaves =
-        capacity / recipe.leaf_capacity() as usize + 2 * recipe.limits.multiprocessors as usize + 1;
-    let breaks = 2 * most_buckets(recipe, capacity) + capacity / (FEWEST_BIN_ITEMS * WARP) as usize;
-    2 * full_leaves + (3 * recipe.key_bytes as usize + 3) * breaks
+/// In one level. Two groups of bins in a row have `lone_items` between them, and a bucket makes at
+/// most three jobs for each whole tile, with its short tile and the group beside it. To that add
+/// the ends of warps' bins in this level and the last, and the last level's buckets.
+fn most_jobs(recipe: &Recipe, capacity: usize) -> usize {
+    let tiles = most_tiles(recipe, capacity);
+    let lone_items = recipe.grain(usize::MAX).lone_items as usize;
+    let groups = 2 * (capacity / lone_items + 2 * recipe.partition_blocks() + 2);
+    let ends = capacity / recipe.leaf_capacity().min(FEWEST_BIN_ITEMS * WARP) as usize + 1;
+    (groups.max(3 * tiles) + 3 * ends).min(tiles.saturating_add(most_key_ranges(recipe)))
 }
 
 #[cfg(test)]
@@ -141,7 +143,7 @@ mod tests {
                 (KernelPath::Tuned, true) => 3,
                 (KernelPath::Portable, _) => 5,
             };
-            let percent = if item_bytes >= smallest_within { 105 } else { 120 };
+            let percent = if item_bytes >= smallest_within { 105 } else { 125 };
             let mut last = 0;
             for capacity in lengths() {
                 let bytes = Layout::new(&recipe, capacity).bytes;
@@ -153,19 +155,18 @@ mod tests {
     }
 
     #[test]
-    fn every_run_within_the_capacity_has_room_for_its_tiles() {
+    fn every_run_within_the_capacity_has_room_for_its_jobs_and_tables() {
         for recipe in recipes() {
             for capacity in lengths().step_by(9).filter(|capacity| *capacity > recipe.most_dealt())
             {
                 let layout = Layout::new(&recipe, capacity);
                 for len in lengths().take_while(|len| *len <= capacity).chain([capacity]) {
-                    let tiles = len.div_ceil(recipe.grain(len).tile_items as usize);
-                    assert!(
-                        tiles + layout.buckets.len <= layout.split_of_tile.len,
-                        "{recipe:?} {len}"
-                    );
-                    let needed = if recipe.stable { tiles * LEAST_TILE_ARENA as usize } else { 0 };
-                    assert!(needed <= layout.shared_arena, "{recipe:?} {len}");
+                    let grain = recipe.grain(len);
+                    let tiles = len.div_ceil(grain.tile_items as usize);
+                    let groups =
+                        (2 * len / grain.lone_items as usize).min(most_key_ranges(&recipe));
+                    assert!(tiles.max(groups) <= layout.jobs[0].len, "{recipe:?} {len}");
+                    assert!(tiles * TILE_ARENA <= layout.shared_arena, "{recipe:?} {len}");
                 }
             }
         }

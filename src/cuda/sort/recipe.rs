@@ -36,15 +36,13 @@ pub enum Method {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grain {
     pub tile_items: u32,
-    pub chunk_tiles: u32,
     pub bin_items: u32,
-    pub tight_bin_items: u32,
     pub merge_items: u32,
+    pub lone_items: u32,
 }
 
-const SMALLEST_TILE: u32 = 1900;
-const SMALLEST_BIN: u32 = 512;
-const MOST_FOR_LARGE_LEAVES: usize = 1_100_000;
+const SMALLEST_TILE: u32 = 1024;
+const SMALLEST_BIN: u32 = 1024;
 
 fn by_path<T>(path: KernelPath, tuned: T, portable: T) -> T {
     match path {
@@ -73,7 +71,14 @@ impl Recipe {
 
     /// The longest sequence that is dealt. Every block reads all of it, so the time grows with the length.
     pub fn most_dealt(&self) -> usize {
-        self.by_path(160_000, 64_000) / self.key_bytes.div_ceil(4) as usize
+        let most = match self.key_bytes {
+            // A partition only counts these.
+            1 if !self.stable => 32_000,
+            8 if !self.stable => 48_000,
+            8 => 80_000,
+            _ => 160_000,
+        };
+        self.by_path(most, most * 2 / 5)
     }
 
     /// The longest sequence that one block sorts sooner than many can.
@@ -96,15 +101,9 @@ impl Recipe {
         }
     }
 
-    /// The size of block for the leaves of a partition of `len` items. The largest blocks are a
-    /// little slower, but spare a short input the wait for a further level.
-    pub fn leaf_threads(&self, len: usize) -> u32 {
-        self.by_path(if len <= MOST_FOR_LARGE_LEAVES && !self.segmented { 1024 } else { 512 }, 256)
-    }
-
-    /// The least that a leaf of a partition can hold.
+    /// The longest leaf of a partition.
     pub fn leaf_capacity(&self) -> u32 {
-        leaf_items(self.leaf_threads(usize::MAX))
+        leaf_items(self.partition_threads())
     }
 
     /// The size of block for `rows` leaves of `length` items: full threads when there are enough
@@ -117,14 +116,24 @@ impl Recipe {
         (threads as u32).next_multiple_of(WARP).clamp(WARP, most_leaf_threads(self.limits.path))
     }
 
-    /// Five vectors are about a bin for each key. The widest items leave room for three.
-    pub fn counter_vectors(&self) -> u32 {
-        if self.stable && self.key_bytes == 8 { 3 } else { 5 }
+    /// The size of a key in registers and shared memory.
+    fn staged_key_bytes(&self) -> u32 {
+        self.key_bytes.max(4)
     }
 
-    fn leaf_shared_bytes(&self, threads: u32, items: u32, vectors: u32) -> u32 {
-        let item_bytes = self.key_bytes.max(4) + if self.stable { 2 } else { 0 };
-        LEAF_SPARE_BYTES + (16 * vectors + items * item_bytes) * threads
+    /// The widest word of any column.
+    fn word_bytes(&self) -> u32 {
+        let wide_values = self.value_bytes > 0 && self.value_bytes.is_multiple_of(8);
+        if wide_values { 8 } else { self.staged_key_bytes() }
+    }
+
+    /// As `StagedLeaf` lays it out, with `items` for each thread.
+    fn leaf_shared_bytes(&self, threads: u32, items: u32) -> u32 {
+        let narrow_keys_alone = !self.stable && self.key_bytes < 8 && items == LEAF_ITEMS;
+        let vectors = if narrow_keys_alone { LEAF_VECTORS } else { FEWER_LEAF_VECTORS };
+        let origins = if self.stable { 2 * items } else { 0 };
+        let keys = 16 * vectors + self.staged_key_bytes() * items;
+        LEAF_SPARE_BYTES + (origins + keys.max(self.word_bytes() * items)) * threads
     }
 
     /// Blocks of this size, as many as the device holds or `leaves` needs.
@@ -133,7 +142,7 @@ impl Recipe {
         Launch {
             blocks: leaves.clamp(1, resident as usize) as u32,
             threads,
-            shared_bytes: self.leaf_shared_bytes(threads, LEAF_ITEMS, self.counter_vectors()),
+            shared_bytes: self.leaf_shared_bytes(threads, LEAF_ITEMS),
             ..Launch::default()
         }
     }
@@ -144,13 +153,13 @@ impl Recipe {
         Launch {
             blocks: self.by_path(128, 64),
             threads,
-            shared_bytes: self.leaf_shared_bytes(threads, DEAL_ITEMS, DEAL_VECTORS).max(marking),
+            shared_bytes: self.leaf_shared_bytes(threads, DEAL_ITEMS).max(marking),
             ..Launch::default()
         }
     }
 
     pub fn segment_launch(&self, segments: usize) -> Launch {
-        let word_bytes = if self.stable { 8 } else { self.key_bytes };
+        let word_bytes = if self.stable { 8 } else { self.staged_key_bytes() };
         Launch {
             blocks: segments.div_ceil(TINY_THREADS as usize).max(1) as u32,
             threads: TINY_THREADS,
@@ -159,48 +168,40 @@ impl Recipe {
         }
     }
 
-    pub fn partition_blocks(&self) -> usize {
-        self.limits.multiprocessors as usize * self.by_path(1, 2)
-    }
-
-    fn partition_threads(&self) -> u32 {
+    pub fn partition_threads(&self) -> u32 {
         self.by_path(PARTITION_THREADS, PARTITION_THREADS / 2)
     }
 
-    /// What the kernel's own arrays leave of the path's shared memory.
-    fn partition_shared_bytes(&self) -> u32 {
-        self.limits.path.shared_bytes() - self.by_path(19 << 10, 15 << 10)
+    pub fn partition_blocks(&self) -> usize {
+        (self.limits.multiprocessors * (1024 / self.partition_threads())) as usize
+    }
+
+    fn tile_rows(&self) -> u32 {
+        if self.stable || self.key_bytes == 8 { LEAF_ITEMS } else { KEY_TILE_ITEMS }
+    }
+
+    /// As long as registers allow, and shared memory that leaves room for L1: short runs cost more
+    /// to read.
+    pub fn largest_tile(&self) -> u32 {
+        self.partition_threads() * self.tile_rows()
+    }
+
+    /// Where a partition's block has its map of runs. A tile's memory, as `TileSort` lays it out,
+    /// comes before it. So does a leaf's, if the map is still needed after the keys are staged.
+    pub fn map_at(&self) -> u32 {
+        let (threads, tile, key_bytes) =
+            (self.partition_threads(), self.largest_tile(), self.staged_key_bytes());
+        let counters = 4 * if self.stable { tile } else { threads + WARP };
+        let keys = key_bytes * (tile + WARP + threads);
+        let tile_bytes = counters + keys.max(self.word_bytes() * tile);
+        let keeps_map = self.stable && key_bytes == 4;
+        tile_bytes.max(if keeps_map { self.leaf_shared_bytes(threads, LEAF_ITEMS) } else { 0 })
     }
 
     pub fn partition_launch(&self, len: usize) -> Launch {
-        let tiles = len.div_ceil(self.grain(len).tile_items as usize);
-        Launch {
-            blocks: tiles.clamp(1, self.partition_blocks()) as u32,
-            threads: self.partition_threads(),
-            shared_bytes: self.partition_shared_bytes(),
-            ..Launch::default()
-        }
-    }
-
-    /// Wider values would make tiles too short, so they are gathered from global memory.
-    pub fn landed_value_bytes(&self) -> u32 {
-        if self.value_bytes <= self.by_path(8, 0) { self.value_bytes as u32 } else { 0 }
-    }
-
-    /// As long as fits: the ends of each bin's run cost more to write than its middle.
-    pub fn largest_tile(&self) -> u32 {
-        let (workers, bins) = (self.partition_threads() - WARP, self.partition_threads() / 2);
-        if !self.stable {
-            return KEY_ITEMS / self.key_bytes.div_ceil(4) / self.by_path(1, 2) * workers;
-        }
-        // Each of two landings has 16 bytes to spare. The order, 4 bytes an item, starts as counters.
-        let (room, item_bytes) =
-            (self.partition_shared_bytes() - 32, self.key_bytes + self.landed_value_bytes());
-        let counters = 4 * (workers / WARP) * (bins + 1);
-        let fits = ((room - counters) / item_bytes)
-            .min(room / (item_bytes + 4))
-            .min(room / (2 * self.key_bytes));
-        (fits / workers).min(STABLE_ITEMS) * workers
+        let launch = self.leaf_launch(self.partition_threads(), len / (SMALLEST_BIN / 2) as usize);
+        let map_end = self.map_at() + MAP_QUARTER_BYTES * launch.threads / 4;
+        Launch { shared_bytes: launch.shared_bytes.max(map_end), ..launch }
     }
 
     /// Large pieces for throughput, but small enough that a short input still reaches every block.
@@ -208,26 +209,14 @@ impl Recipe {
         let share = len.div_ceil(self.partition_blocks()).min(1 << 30) as u32;
         // Every block gets the same number of tiles.
         let rounds = share.div_ceil(self.largest_tile()).max(1);
-        let tile_items = share
-            .div_ceil(rounds)
-            .max(SMALLEST_TILE)
-            .next_multiple_of(self.partition_threads() - WARP);
-        let leaf_threads = self.leaf_threads(len);
-        let leaf_blocks = self.limits.multiprocessors * (1024 / leaf_threads).min(2);
-        let (leaf, leaf_share) =
-            (leaf_items(leaf_threads), len.div_ceil(leaf_blocks as usize).min(1 << 20) as u32);
-        // Two bins make a leaf, so a bin of twice the size expected is still no more than one.
-        let bin_items = leaf_share.clamp(SMALLEST_BIN, leaf * 485 / 1000);
-        // Fewer bins mean longer runs, which matters only to a stable sort's shorter tiles.
-        let tight_bin_items =
-            if self.stable { leaf_share.clamp(SMALLEST_BIN, leaf * 93 / 100) } else { bin_items };
+        let merge_items = share.clamp(SMALLEST_BIN, self.leaf_capacity());
         Grain {
-            tile_items,
-            // Several chunks for each block even out their finishing times, but each has a start-up cost.
-            chunk_tiles: (rounds / 5).clamp(rounds.min(4), 1024),
-            bin_items,
-            tight_bin_items,
-            merge_items: leaf_share.clamp(SMALLEST_BIN, leaf),
+            tile_items: share.div_ceil(rounds).max(SMALLEST_TILE).next_multiple_of(TILE_STEP),
+            // Two bins make a leaf, so a bin of twice the size expected is still no more than one.
+            bin_items: merge_items.min(self.leaf_capacity() * 485 / 1000),
+            merge_items,
+            // More lone bins mean more jobs, which the portable path's scratch has no room for.
+            lone_items: merge_items / self.by_path(2, 1),
         }
     }
 }
@@ -290,7 +279,7 @@ pub mod tests {
             );
             for len in lengths() {
                 let tile = recipe.grain(len).tile_items;
-                assert!(tile <= recipe.largest_tile() && tile % 16 == 0, "{recipe:?} {len}");
+                assert!(tile <= recipe.largest_tile() && tile % TILE_STEP == 0, "{recipe:?} {len}");
             }
         }
     }

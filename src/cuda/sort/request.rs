@@ -53,6 +53,7 @@ impl Format {
             negative_flip: if key.encoding == Encoding::Float { ones(width - 1) } else { 0 },
             mask: ones(compared),
             low_bit: bits.start % width,
+            unused_bits: 32u32.saturating_sub(width),
             partial: (compared < width).into(),
         };
         Self { key_bytes: key.bytes, value_bytes, order }
@@ -72,6 +73,7 @@ impl Format {
             keys: [keys.from, keys.to, 0],
             values: [values.from, values.to, 0],
             order: self.order,
+            key_bytes: self.key_bytes as u32,
             word_bytes,
             words: (self.value_bytes / word_bytes as usize) as u32,
             indices: (values.from == Ends::POSITIONS).into(),

@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use super::layout::{FEWEST_GUESSED, Layout, Part};
-use super::recipe::{Method, Recipe, block_capacity, leaf_items};
+use super::layout::{Layout, Part};
+use super::recipe::{Method, Recipe, block_capacity};
 use super::request::{Ends, Format};
 use crate::cuda::abi::common::WARP;
 use crate::cuda::abi::sort::*;
@@ -40,12 +40,7 @@ impl Sorter {
         let mut scratch = Memory::scratch(gpu, layout.bytes)?;
         scratch.set(0..layout.buckets.at, 0)?;
 
-        let module = match key_bytes {
-            1 => &modules::SORT_8,
-            2 => &modules::SORT_16,
-            4 => &modules::SORT_32,
-            _ => &modules::SORT_64,
-        };
+        let module = if key_bytes == 8 { &modules::SORT_64 } else { &modules::SORT_32 };
         let kernel = |name| {
             let name = format!("{name}_{}", if stable { "stable" } else { "keys" });
             Kernel::load(gpu, module, &name)
@@ -86,18 +81,17 @@ impl Sorter {
         items.keys[SCRATCH as usize] = self.address(self.layout.keys);
         items.values[SCRATCH as usize] = self.address(self.layout.values);
         self.seed = self.seed.wrapping_add(0x10001);
-        let run = Run { sorter: self, gpu, items, spans };
+        let method = self.recipe.method(&spans, self.layout.keys.len);
+        let run = Run { sorter: self, gpu, items, spans, method };
         // SAFETY: the caller's promise, and scratch that `Layout` sized for the capacity.
         unsafe {
-            match self.recipe.method(&spans, self.layout.keys.len) {
+            match method {
                 Method::Nothing => Ok(()),
                 Method::TinyRows => run.take_segments(),
                 Method::ShortRows => run.short_rows(),
                 Method::Segments => run.mixed_segments(),
                 Method::Deal => run.deal(),
-                Method::Partition => run
-                    .partition()
-                    .and_then(|()| run.listed_leaves(LARGE_LEAVES, run.leaf_threads())),
+                Method::Partition => run.partition(),
             }
         }
     }
@@ -113,28 +107,24 @@ struct Run<'a> {
     gpu: &'a Cuda,
     items: Items,
     spans: Spans,
+    method: Method,
 }
 
 impl Run<'_> {
-    fn leaf_threads(&self) -> u32 {
-        self.sorter.recipe.leaf_threads(self.spans.len.most as usize)
-    }
-
     fn lists(&self) -> Lists {
-        let Sorter { layout, scratch, .. } = self.sorter;
+        let Sorter { recipe, layout, scratch, .. } = self.sorter;
         Lists {
             progress: scratch.address(),
             buckets: self.sorter.address(layout.buckets),
             leaves: layout.leaves.map(|list| self.sorter.address(list)),
             most_buckets: layout.buckets.len as u32,
             most_leaves: layout.leaves.map(|list| list.len as u32),
-            leaf_capacity: leaf_items(self.leaf_threads()),
+            tile_items: recipe.grain(self.spans.len.most as usize).tile_items,
         }
     }
 
     fn leaf_args(&self) -> LeafArgs {
-        let counter_vectors = self.sorter.recipe.counter_vectors();
-        LeafArgs { items: self.items, spans: self.spans, counter_vectors, ..LeafArgs::default() }
+        LeafArgs { items: self.items, spans: self.spans, ..LeafArgs::default() }
     }
 
     /// A block for each row.
@@ -164,8 +154,8 @@ impl Run<'_> {
             self.take_segments()?;
             self.sorter.leaves.launch(self.gpu, launch, &by_warps)?;
             self.listed_leaves(SMALL_LEAVES, SMALL_LEAF_THREADS)?;
-            self.partition()?;
-            self.listed_leaves(LARGE_LEAVES, self.leaf_threads())
+            self.listed_leaves(LARGE_LEAVES, self.sorter.recipe.partition_threads())?;
+            self.partition()
         }
     }
 
@@ -208,36 +198,27 @@ impl Run<'_> {
             lists: self.lists(),
             len: self.spans.len,
             splits: self.sorter.address(layout.splits),
-            split_of_tile: self.sorter.address(layout.split_of_tile),
-            split_of_chunk: self.sorter.address(layout.split_of_chunk),
+            jobs: layout.jobs.map(|list| self.sorter.address(list)),
             arena: self.sorter.address(layout.arena),
+            arena_words: layout.arena_words() as u32,
             arena_per_item: ((layout.shared_arena as f64 / len.max(1) as f64) as f32).next_down(),
-            guess_room: layout.keys.len as u64,
-            fewest_guessed: if layout.has_room_to_guess(len) {
-                FEWEST_GUESSED as u64
-            } else {
-                u64::MAX
-            },
-            landed_value_bytes: recipe.landed_value_bytes(),
-            seed: *seed,
+            map_at: recipe.map_at(),
             segmented: recipe.segmented.into(),
-            tile_items: grain.tile_items,
-            chunk_tiles: grain.chunk_tiles,
+            seed: *seed,
             bin_items: grain.bin_items,
-            tight_bin_items: grain.tight_bin_items,
             merge_items: grain.merge_items,
+            lone_items: grain.lone_items,
         };
         let launch = Launch { overlapped: recipe.segmented, ..recipe.partition_launch(len) };
         // SAFETY: the caller's promise.
         unsafe { self.sorter.partition.launch(self.gpu, launch, &args) }
     }
 
-    /// The large leaves are a run's last launch, which clears its progress for the next.
     unsafe fn listed_leaves(&self, list: u32, threads: u32) -> Result<()> {
         let most = self.sorter.layout.leaves[list as usize].len;
         let launch = Launch { overlapped: true, ..self.sorter.recipe.leaf_launch(threads, most) };
-        let clears_progress = (list == LARGE_LEAVES).into();
-        let args = LeafArgs { lists: self.lists(), list, clears_progress, ..self.leaf_args() };
+        let ends_run = (self.method == Method::Deal).into();
+        let args = LeafArgs { lists: self.lists(), list, ends_run, ..self.leaf_args() };
         // SAFETY: the caller's promise.
         unsafe { self.sorter.leaves.launch(self.gpu, launch, &args) }
     }

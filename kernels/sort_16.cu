@@ -1,3 +1,0 @@
-#include "sort/kernels.cuh"
-
-SORT_KERNELS(u16)
