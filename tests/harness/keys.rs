@@ -60,6 +60,10 @@ distributions! {
     FloatSpecials,
     /// The bits of floats in a bell curve.
     Normal,
+    /// A bell curve, but for about twenty special floats.
+    NormalWithSpecials,
+    /// Sorted, but for about three keys.
+    SortedWithOutliers,
 }
 
 impl Keys {
@@ -128,8 +132,14 @@ impl Keys {
                 Self::Extremes => [0, 0, 1, ones - 1, ones, ones, ones, dice][random as usize % 8],
                 Self::FloatSpecials if dice % 16 < 2 => return random & ones | infinity,
                 Self::FloatSpecials if dice % 16 < 4 => return bell(random, bits),
-                Self::FloatSpecials => return specials[random as usize % 8] ^ sign,
+                Self::NormalWithSpecials if dice / 2 % (len / 20 + 1) > 0 => {
+                    return bell(random, bits);
+                }
+                Self::FloatSpecials | Self::NormalWithSpecials => {
+                    return specials[random as usize % 8] ^ sign;
+                }
                 Self::Normal => return bell(random, bits),
+                Self::SortedWithOutliers => unless(len / 3 + 1, rising(index)),
             })
         }
     }

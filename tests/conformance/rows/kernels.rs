@@ -64,7 +64,8 @@ pub fn every_kernel_of_sort<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]
         (3000, Clusters),
         (12_000, Uniform),
         (170_000, Uniform),
-        (170_000, Nested),
+        (170_000, MostlyOne),
+        (170_000, SortedWithOutliers),
     ];
     for_each_key_class(tester, kinds, |tester| {
         let case = |(len, keys)| with_little_work(Case { keys, ..tester.case(len).in_full() });

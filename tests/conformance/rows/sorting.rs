@@ -54,9 +54,12 @@ pub fn bit_ranges<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
 /// Each width at each size where the method may change. It runs in full at any effort, so that a
 /// sanitizer sees the kernels of every method.
 pub fn methods<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    use Keys::*;
     for group in by_width(kinds) {
-        let even = [7, 10, 11, 12, 13, 14, 15, 17].map(|power| (power, Keys::Uniform));
-        for (power, keys) in even.into_iter().chain([(12, Keys::Clusters), (17, Keys::Nested)]) {
+        let even = [7, 10, 11, 12, 13, 14, 15, 18].map(|power| (power, Uniform));
+        let uneven = [Nested, MostlyOne, Outliers, SortedWithOutliers, NormalWithSpecials]
+            .map(|keys| (18, keys));
+        for (power, keys) in even.into_iter().chain([(12, Clusters)]).chain(uneven) {
             let case = Case { keys, ..tester.case((1 << power) + 1).in_full() };
             let kind = tester.rng.pick(&group);
             tester.check(kind, &case);
