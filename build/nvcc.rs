@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 use crate::{Result, setting, stem};
 
 /// The architectures that get machine code, unless `PARPRIM_ARCHS` lists others.
-const DEFAULT_ARCHS: &str = "75,80,90";
+const DEFAULT_ARCHS: &str = "80,90";
 
 /// The architectures that have the shared memory for the tuned path.
 const TUNED_ARCHS: [&str; 4] = ["90", "100", "103", "110"];
