@@ -132,7 +132,7 @@ impl Keys {
                 Self::Extremes => [0, 0, 1, ones - 1, ones, ones, ones, dice][random as usize % 8],
                 Self::FloatSpecials if dice % 16 < 2 => return random & ones | infinity,
                 Self::FloatSpecials if dice % 16 < 4 => return bell(random, bits),
-                Self::NormalWithSpecials if dice / 2 % (len / 20 + 1) > 0 => {
+                Self::NormalWithSpecials if !(dice / 2).is_multiple_of(len / 20 + 1) => {
                     return bell(random, bits);
                 }
                 Self::FloatSpecials | Self::NormalWithSpecials => {
