@@ -15,7 +15,7 @@ constexpr u32 FEWEST_BIN_ITEMS = 256;
 // A tile has this many items for each thread if they are keys alone of up to 32 bits, and otherwise
 // as many as a leaf. Its length is a multiple of TILE_STEP.
 constexpr u32 KEY_TILE_ITEMS = 24;
-constexpr u32 TILE_STEP = 256;
+constexpr u32 TILE_STEP = 32;
 // The shared memory for each thread of the map of a job's runs, in quarters of a byte.
 constexpr u32 MAP_QUARTER_BYTES = 29;
 // A word of the arena holds this many entries of a table's column.
@@ -79,8 +79,8 @@ struct Source {
     u64 start;
     u32 column; // the arena word from which a table gives where each run begins in its tile
     u32 width;  // how many words later it gives where each ends, or 0 if there are no runs
-    u32 tiles;
-    u16 skip; // the runs' first items that are not among these
+    u32 tiles;  // more than a column holds, if the next columns' runs follow
+    u16 skip;   // the runs' first items that are not among these
     u16 place;
 };
 

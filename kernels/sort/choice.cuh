@@ -45,7 +45,7 @@ private:
         f32 bins_in_all = most;
         for (levels = 1; bins_in_all * (0.97f * LEAF_CAPACITY) < count * peak; levels++)
             bins_in_all *= most_early;
-        f32 wanted = count * max(peak / 1.6f, 1.0f) / args.bin_items;
+        f32 wanted = count * (levels > 1 ? 1 : max(peak / 1.6f, 1.0f)) / args.bin_items;
         // If there cannot be two bins for each leaf, one should nearly fill it. Only below the
         // first split are the keys likely to be even enough for that.
         if (wanted > bins_in_all && peak == 1 && (level > 0 || levels > 1))

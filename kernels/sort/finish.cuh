@@ -1,7 +1,6 @@
-// The three ways to finish a leaf, by the size of its bins:
+// Two ways to finish a leaf whose keys are staged bin by bin, by the size of its bins:
 // - all small: warps swap neighbours in registers until their stretch is in order;
-// - some larger: each key counts the bin-mates that precede it, which is quadratic;
-// - crowded: a radix sort, in place of the bins.
+// - some larger: each key counts the bin-mates that precede it, which is quadratic.
 #pragma once
 #include "sort/staged_leaf.cuh"
 
@@ -37,7 +36,7 @@ template <bool WITH_ORIGINS, class B, bool STABLE, u32 ITEMS>
 DEVICE Stretch sort_small_bins(const StagedLeaf<B, STABLE, ITEMS>& leaf) {
     const u32 warp = own_warp(), first = bin_start(leaf, warp * leaf.WARP_ITEMS),
               end = bin_start(leaf, (warp + 1) * leaf.WARP_ITEMS);
-    const u32 from = leaf.busy ? first + own_lane() * ITEMS : 0, slot = warp * WARP * ITEMS;
+    const u32 from = leaf.is_busy() ? first + own_lane() * ITEMS : 0, slot = warp * WARP * ITEMS;
     const auto item_at = [&](u32 at) {
         if constexpr (WITH_ORIGINS)
             return u64(leaf.staged[at]) << 32 | leaf.origins[at];
@@ -47,7 +46,7 @@ DEVICE Stretch sort_small_bins(const StagedLeaf<B, STABLE, ITEMS>& leaf) {
     decltype(item_at(0)) run[ITEMS];
     unrolled<ITEMS>([&](u32 i) { run[i] = item_at(from + i); });
     __syncthreads();
-    if (!leaf.busy) return {slot, first, 0};
+    if (!leaf.is_busy()) return {slot, first, 0};
     sweep_until_sorted(run);
     const u32 to = slot + own_lane() * ITEMS;
     unrolled<ITEMS>([&](u32 i) {
@@ -82,70 +81,9 @@ DEVICE Halves<ITEMS> slots_among_mates(const StagedLeaf<B, STABLE, ITEMS>& leaf)
             slots.set(i, share.has(i) ? rank : slot);
         });
     };
-    if (leaf.busy && leaf.origins_apart())
+    if (leaf.is_busy() && leaf.origins_apart())
         rank_all([&](u32 slot) -> u32 { return leaf.origins[slot]; });
-    else if (leaf.busy)
+    else if (leaf.is_busy())
         rank_all([](u32 slot) { return STABLE ? 0 : slot; });
     return slots;
-}
-
-// A radix sort of the keys in registers, by their `key_bits` bits, which leaves them staged. The
-// padding is the greatest of keys, and stays last.
-template <class B, bool STABLE, u32 ITEMS>
-DEVICE void sort_by_digits(const StagedLeaf<B, STABLE, ITEMS>& leaf, B (&keys)[ITEMS], u32 key_bits,
-                           u32 passes) {
-    const u32 digit_bits = div_ceil(key_bits, passes), last_digit = (1 << digit_bits) - 1;
-    const StableRank rank(leaf.counters_at(leaf.most_vectors()), last_digit + 1);
-    const WarpShare<ITEMS> loaded(leaf.count);
-    Halves<ITEMS> origins;
-    unrolled<ITEMS>([&](u32 i) {
-        keys[i] = loaded.has(i) ? keys[i] : ~B(0);
-        origins.set(i, loaded.position(i));
-    });
-#pragma unroll 1
-    for (u32 low_bit = leaf.origin_bits;; low_bit += digit_bits) {
-        const auto counter_at = [&, first = rank.first_counter()](u32 i) {
-            return first + rank.bin_offset(u32(keys[i] >> low_bit) & last_digit);
-        };
-        rank.clear();
-        __syncthreads();
-        if (leaf.busy) unrolled<ITEMS>([&](u32 i) { atomicAdd(shared_at<u32>(counter_at(i)), 1); });
-        const bool lopsided = rank.add_up(leaf.count / 4, [](u32, u32) {});
-        low_bit = fresh(low_bit);
-        if (leaf.busy)
-            in_batches<ITEMS, 4>([&]<u32 N>(u32 first, u32(&slots)[N]) {
-                take_slots(slots, lopsided, [&](u32 i) { return counter_at(first + i); });
-                unrolled<N>([&](u32 i) { leaf.staged[slots[i]] = keys[first + i]; });
-                if (leaf.origins_apart())
-                    unrolled<N>([&](u32 i) { leaf.origins[slots[i]] = origins[first + i]; });
-            });
-        __syncthreads();
-        if (--passes == 0) return;
-        const WarpShare<ITEMS> share(0);
-        unrolled<ITEMS>([&](u32 i) { keys[i] = leaf.staged[share.position(i)]; });
-        if (leaf.origins_apart())
-            unrolled<ITEMS>([&](u32 i) { origins.set(i, leaf.origins[share.position(i)]); });
-    }
-}
-
-// See `sweep`.
-template <class B, bool STABLE, u32 ITEMS>
-DEVICE void make_sure_of_order(const StagedLeaf<B, STABLE, ITEMS>& leaf) {
-    const auto tie = [&](u32 slot) { return leaf.origins_apart() ? leaf.origins[slot] : 0; };
-    const auto descends_at = [&](u32 i) {
-        return precedes(leaf.staged[i + 1], tie(i + 1), leaf.staged[i], tie(i));
-    };
-    // The padding that may be mixed with the greatest keys, too.
-    const u32 count = div_ceil(leaf.count, WARP) * WARP;
-    for (;;) {
-        bool descends = false;
-#pragma unroll 4
-        for (u32 i = thread_id(); i + 1 < count; i += blockDim.x) descends |= descends_at(i);
-        if (!__syncthreads_or(descends)) return;
-        sweep(count, [&](u32 i) {
-            if (!descends_at(i)) return;
-            swap(leaf.staged[i], leaf.staged[i + 1]);
-            if (leaf.origins_apart()) swap(leaf.origins[i], leaf.origins[i + 1]);
-        });
-    }
 }

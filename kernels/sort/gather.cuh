@@ -51,12 +51,10 @@ class Gather {
         if (thread == THREADS - 1)
             map().end = end, map().rows = !first_tile && end >= count ? ROWS : 0;
         if (length && end > 0 && start < count) {
-            const u32 shift = (wraps() ? tile % (source.width * WORD_TILES) : thread) *
-                                  args.lists.tile_items +
-                              offset - start,
-                      head = max(start, 0), warp = head / STRETCH, item = head % STRETCH,
-                      last = min(end, count);
-            map().shifts[1 + index] = BIAS + shift;
+            const u32 tiles_before = wraps() ? tile % (source.width * WORD_TILES) : thread;
+            map().shifts[1 + index] = BIAS + tiles_before * args.lists.tile_items + offset - start;
+            const u32 head = max(start, 0), last = min(end, count);
+            const u32 warp = head / STRETCH, item = head % STRETCH;
             if (item) atomicOr(&map().marks[warp * KEY_TILE_ITEMS + item / WARP], 1 << item % WARP);
 #pragma unroll 1
             for (u32 next = warp + (item > 0); next * STRETCH < last; next++)

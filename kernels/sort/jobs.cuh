@@ -4,6 +4,9 @@
 #include "sort/move.cuh"
 #include "sort/tile.cuh"
 
+// For a leaf of one bin. The portable path, which is compiled several times over, does without.
+constexpr u32 HALF_LEAF_ITEMS = TUNED ? 9 : LEAF_ITEMS;
+
 // The first thread keeps a job ahead. All of it is in shared memory, since the jobs need every
 // register.
 struct JobQueue {
@@ -54,8 +57,9 @@ DEVICE bool start_job(const PartitionArgs& args, JobQueue& queue, Permutation& o
     const Job& job = queue.job;
     const auto fetch = [&] { queue.fetch(args); };
     if (job.task == SORT) {
-        order = sort_leaf<B, STABLE, TUNED>(args.items, queue.route, Gather(args, job.source, true),
-                                            job.count, job.count, fetch, [] {});
+        order = sort_leaf<B, STABLE, HALF_LEAF_ITEMS>(args.items, queue.route,
+                                                      Gather(args, job.source, true), job.count,
+                                                      job.count, fetch, [] {});
         return STABLE;
     }
     if (job.task == GROUP || job.task == COUNT) {

@@ -1,13 +1,15 @@
 // One block sorts a leaf in shared memory.
 //
 // One counting pass spreads the keys over about as many bins, which leaves each within a few slots
-// of its place. The size of the bins then picks one of the ways in finish.cuh.
+// of its place. The size of the bins then picks a way from finish.cuh or radix.cuh.
 #pragma once
 #include "sort/finish.cuh"
+#include "sort/radix.cuh"
 
 template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
     using Share = WarpShare<ITEMS>;
     using Staged = StagedLeaf<B, STABLE, ITEMS>;
+    using Radix = RadixSort<B, STABLE, ITEMS>;
     static constexpr B PADDING = ~B(0);
     // A radix pass costs about as much as comparing every key with this many others.
     static constexpr u32 COMPARISONS_PER_PASS = 6;
@@ -36,7 +38,7 @@ template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
         });
         meanwhile();
         B low = PADDING, high = 0;
-        if (leaf.busy) {
+        if (leaf.is_busy()) {
             const Share share(leaf.count);
             // Padding repeats a key, which leaves the range as it is.
             if (!share.has(ITEMS - 1))
@@ -55,7 +57,7 @@ template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
     // within them takes as many comparisons as the sum of the squares of their sizes.
     DEVICE Bins count_bins(u32 most_comparisons) {
         if (thread_id() == 0) leaf.counters()[-1] = 0;
-        if (leaf.busy) {
+        if (leaf.is_busy()) {
             const Share share(leaf.count);
             const u32 origin_mask = (1 << leaf.origin_bits) - 1;
             unrolled<ITEMS>([&](u32 i) {
@@ -138,12 +140,6 @@ template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
         });
     }
 
-    // As many bits as leave room for a counter for each warp and digit.
-    DEVICE u32 radix_passes(u32 key_bits) const {
-        return leaf.most_vectors() == LEAF_VECTORS ? div_ceil(key_bits, 9u)
-                                                   : div_ceil(key_bits, 8u);
-    }
-
     // Returns the sorted items that this warp has to write. Calls `when_light` once no more than
     // the keys' registers are needed.
     template <class WhenLight>
@@ -151,10 +147,9 @@ template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
                           WhenLight when_light) {
         Stretch stretch = own_slots();
         if (bins.crowded) {
-            sort_by_digits(leaf, keys, key_bits, radix_passes(key_bits));
-            make_sure_of_order(leaf);
+            Radix(leaf, keys).run(key_bits);
         } else {
-            if (leaf.busy) stage_by_bin();
+            if (leaf.is_busy()) stage_by_bin();
             __syncthreads();
             if (bins_are_keys) return stretch;
             if (bins.all_small && !leaf.origins_apart())
@@ -197,8 +192,9 @@ public:
         leaf.shift += leaf.origin_bits;
 
         const bool bins_are_keys = !STABLE && bin_count > range;
-        const Bins bins = count_bins(
-            bins_are_keys ? ~0u : leaf.count * COMPARISONS_PER_PASS * radix_passes(key_bits));
+        const Bins bins = count_bins(bins_are_keys ? ~0u
+                                                   : leaf.count * COMPARISONS_PER_PASS *
+                                                         Radix::passes(leaf, key_bits));
         midway();
         EarlyValues<ITEMS> values;
         Stretch stretch = finish(bins, bins_are_keys, key_bits, [&] {
@@ -212,16 +208,15 @@ public:
     }
 };
 
-// A warp does the work of all its items, padding too, so short leaves have fewer for each thread.
-// That is left out where it gains too little for the time that it takes to compile.
-template <class B, bool STABLE, bool SHORT_TOO, class Reader, class Meanwhile, class Midway>
+// A warp does the work of all its items, padding too. So a leaf has only `FEWER_ITEMS` for each
+// thread if that is enough.
+template <class B, bool STABLE, u32 FEWER_ITEMS, class Reader, class Meanwhile, class Midway>
 DEVICE Permutation sort_leaf(const Items& items, const Route& route, const Reader& reader,
                              u32 count, u32 keep, Meanwhile meanwhile, Midway midway) {
-    using Short = LeafSort<B, STABLE, 5, Reader>;
+    using Short = LeafSort<B, STABLE, FEWER_ITEMS, Reader>;
     using Long = LeafSort<B, STABLE, LEAF_ITEMS, Reader>;
-    if constexpr (SHORT_TOO)
-        if (count <= Short::WARP_ITEMS * block_warps())
-            return Short(items, route, reader, count).run(keep, meanwhile, midway);
+    if (FEWER_ITEMS < LEAF_ITEMS && count <= Short::WARP_ITEMS * block_warps())
+        return Short(items, route, reader, count).run(keep, meanwhile, midway);
     return Long(items, route, reader, count).run(keep, meanwhile, midway);
 }
 

@@ -5,6 +5,8 @@
 #include "sort/lists.cuh"
 #include "sort/warp_leaf.cuh"
 
+constexpr u32 SHORT_LEAF_ITEMS = 5;
+
 // The leaves of one block. The first warp keeps one ahead. All of it is in shared memory, since the
 // sort needs every register.
 struct LeafQueue {
@@ -91,9 +93,9 @@ template <class B, bool STABLE> DEVICE void sort_leaves(const LeafArgs& args) {
         };
         const u32 keep = args.spans.keep ? args.spans.keep : count;
         if (count > WARP_LEAF_ROUNDS * WARP)
-            move_leaf_columns<STABLE>(
-                items, route, count,
-                sort_leaf<B, STABLE, true>(items, route, Adjacent(), count, keep, fetch, prefetch));
+            move_leaf_columns<STABLE>(items, route, count,
+                                      sort_leaf<B, STABLE, SHORT_LEAF_ITEMS>(
+                                          items, route, Adjacent(), count, keep, fetch, prefetch));
         else if (warp_id() == 0)
             sort_in_warp<B, STABLE>(items, route, count, keep, fetch);
         __syncthreads();

@@ -80,9 +80,9 @@ DEVICE void write_column(W* to, u32 stride, const Permutation& order, WordOf wor
     };
     // The common cases, with all that is constant spelled out.
     const u32 plain_entry = sizeof(W) >= 4 && stride == 1 ? order.entry_bytes : 0;
-    plain_entry == 2   ? write(1, 2)
-    : plain_entry == 4 ? write(1, 4)
-                       : write(stride, order.entry_bytes);
+    if (plain_entry == 2) return write(1, 2);
+    if (plain_entry == 4) return write(1, 4);
+    write(fresh(stride), order.entry_bytes);
 }
 
 // Moves the values of `count` items, and their keys too if `keys_too`. A whole column is staged

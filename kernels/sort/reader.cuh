@@ -18,7 +18,7 @@ DEVICE void load_share(const W* from, u32 count, Shift shift, B (&words)[ITEMS])
 template <class W, class Shift>
 DEVICE void copy_share(W* staged, const W* from, u32 stride, u32 rows, u32 first, u32 end,
                        Shift shift) {
-    constexpr u32 BATCH = 9;
+    constexpr u32 BATCH = 6;
     const u32 warp_first = own_warp() * rows * WARP,
               span = min(end, warp_first + rows * WARP) - first;
     if (end <= first || first >= warp_first + rows * WARP) return;
@@ -31,7 +31,7 @@ DEVICE void copy_share(W* staged, const W* from, u32 stride, u32 rows, u32 first
                 staged + position, [&](u32 i) { return position - first + i * WARP < span; },
                 [&](u32 i) { return own + u64(shift(row + i)) * stride + i * WARP * u64(stride); });
         };
-        COPIES_LATER<W>&& stride == 1 ? copy(1) : copy(stride);
+        COPIES_LATER<W>&& stride == 1 ? copy(1) : copy(fresh(stride));
     }
 }
 

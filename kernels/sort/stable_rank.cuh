@@ -69,9 +69,8 @@ public:
     DEVICE static u32 bin_offset(u32 bin) { return bin * pitch(); }
 
     // Turns each count into the first slot of that warp's items in that bin, and tells `on_bin`
-    // where each bin starts. Returns whether a bin has more than `large` items.
-    template <class OnBin> DEVICE bool add_up(u32 large, OnBin on_bin) const {
-        bool any_large = false;
+    // where each bin starts.
+    template <class OnBin> DEVICE void add_up(OnBin on_bin) const {
         __syncthreads();
 #pragma unroll 1
         for (u32 first = 0, earlier = 0; first < bins; first += blockDim.x) {
@@ -85,16 +84,21 @@ public:
             u32 count = 0;
             for_each_warp([&](u32 counter) { count += counter; });
             const BlockSum<u32> sum(count);
-            any_large |= __syncthreads_or(count > large);
+            __syncthreads();
             u32 slot = earlier + sum.before();
             if (first + blockDim.x < bins) earlier += sum.total();
             if (bin < bins) on_bin(bin, slot);
             for_each_warp([&](u32& counter) { swap(counter, slot), slot += counter; });
             __syncthreads();
         }
-        return any_large;
     }
 };
+
+// Whether several of the warp's lanes have the same counter as their neighbour.
+DEVICE bool is_lopsided(u32 counter_at) {
+    return __popc(__ballot_sync(ALL_LANES,
+                                __shfl_xor_sync(ALL_LANES, counter_at, 1) == counter_at)) >= 4;
+}
 
 // Takes the next slots of each of `N` counters, given as bytes of shared memory, with the whole
 // warp. Atomics on one address go one at a time, so if `lopsided`, the first lane takes those of

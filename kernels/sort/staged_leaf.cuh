@@ -13,7 +13,6 @@ template <class B, bool STABLE, u32 ITEMS> struct StagedLeaf {
     static constexpr u32 WARP_ITEMS = WARP * ITEMS - LEAF_SLACK;
 
     const u32 count;
-    const bool busy; // whether this warp has any items
 
     // Shared memory has the origins, then counters for padding to add to, a zero, the counters and
     // the keys. Where there are no origins yet, more counters may take their place.
@@ -33,14 +32,15 @@ template <class B, bool STABLE, u32 ITEMS> struct StagedLeaf {
     u32 scale;
 
     DEVICE explicit StagedLeaf(u32 count)
-        : count(count), busy(own_warp() * WARP_ITEMS < count),
-          vectors(ITEMS < LEAF_ITEMS && count <= 3 * blockDim.x ? 1 : MOST_VECTORS) {}
+        : count(count), vectors(ITEMS < LEAF_ITEMS && count <= 3 * blockDim.x ? 1 : MOST_VECTORS) {}
 
     DEVICE static u32 keys_at() { return LEAF_SPARE_BYTES + BYTES_BEFORE_KEYS * blockDim.x; }
     DEVICE u32 most_vectors() const { return origins_apart() ? FEWER_LEAF_VECTORS : MOST_VECTORS; }
     DEVICE u32 counters_at(u32 vectors) const { return keys_at() - 16 * vectors * blockDim.x; }
     DEVICE u32* counters() const { return shared_at<u32>(counters_at(vectors)); }
 
+    // Whether this warp has any items.
+    DEVICE bool is_busy() const { return own_warp() * WARP_ITEMS < count; }
     DEVICE bool origins_apart() const { return STABLE && origin_bits == 0; }
     DEVICE u32 bin(B key) const { return scale_step(u32(key >> shift), scale); }
     DEVICE u32* counter(B key) const { return counters() + bin(key); }
@@ -53,10 +53,10 @@ template <class B, bool STABLE, u32 ITEMS> struct StagedLeaf {
         const auto move = [&](auto* array) {
             const Share share(count);
             B held[ITEMS];
-            unrolled<ITEMS>([&](u32 i) { held[i] = busy ? array[share.position(i)] : 0; });
+            unrolled<ITEMS>([&](u32 i) { held[i] = is_busy() ? array[share.position(i)] : 0; });
             __syncthreads();
             slots.refresh();
-            if (busy) unrolled<ITEMS>([&](u32 i) { array[slots[i]] = held[i]; });
+            if (is_busy()) unrolled<ITEMS>([&](u32 i) { array[slots[i]] = held[i]; });
         };
         move(staged);
         if (origins_apart()) move(origins);

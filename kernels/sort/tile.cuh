@@ -16,9 +16,6 @@ template <class B, bool STABLE> class TileSort {
     static constexpr u32 KEYS_AT = 4 * (STABLE ? ITEMS * THREADS : MOST_BINS + WARP);
     static_assert((THREADS / WARP + 1) * MOST_BINS <= ITEMS * THREADS);
 
-    // A tile is lopsided if one bin has more than this share of it.
-    static constexpr u32 LOPSIDED_PARTS = 16;
-
     const PartitionArgs& args;
     const Job& job;
     const Route& route;
@@ -52,8 +49,9 @@ template <class B, bool STABLE> class TileSort {
     }
 
     // Calls `place(i, slot)` for each key, with the next slot of its counter.
-    template <class Place> DEVICE void place_keys(bool lopsided, Place place) {
+    template <class Place> DEVICE void place_keys(Place place) {
         counters_at.refresh();
+        const bool lopsided = is_lopsided(counters_at[0]);
         in_batches<ITEMS, BATCH>([&]<u32 N>(u32 first, u32(&slots)[N]) {
             take_slots(slots, lopsided, [&](u32 i) { return counters_at[first + i]; });
             unrolled<N>([&](u32 i) { place(first + i, slots[i]); });
@@ -95,12 +93,12 @@ template <class B, bool STABLE> class TileSort {
         __syncthreads();
         const u32 bin = thread_id(), count = job.count, run = counters[bin];
         const BlockSum<u32> sum(run);
-        const bool lopsided = __syncthreads_or(run > count / LOPSIDED_PARTS);
+        __syncthreads();
         const u32 start = counters[bin] = sum.before();
         if (bin < WARP) counters[MOST_BINS + bin] = count;
         __syncthreads();
         if (job.task == GROUP && is_busy())
-            place_keys(lopsided, [&](u32 i, u32 slot) { staged[slot] = keys[i]; });
+            place_keys([&](u32 i, u32 slot) { staged[slot] = keys[i]; });
         if (bin < split.map.bins) note_start(bin, start);
         if (job.task == COUNT) return;
         __syncthreads();
@@ -117,10 +115,9 @@ template <class B, bool STABLE> class TileSort {
         const StableRank rank(0, split.map.bins);
         count_keys(rank.first_counter(), split.map.bins - 1);
         values.request(args.items, route, reader, job.count);
-        const bool lopsided = rank.add_up(job.count / LOPSIDED_PARTS,
-                                          [&](u32 bin, u32 slot) { note_start(bin, slot); });
+        rank.add_up([&](u32 bin, u32 slot) { note_start(bin, slot); });
         Halves<ITEMS> slots;
-        if (is_busy()) place_keys(lopsided, [&](u32 i, u32 slot) { slots.set(i, slot); });
+        if (is_busy()) place_keys([&](u32 i, u32 slot) { slots.set(i, slot); });
         __syncthreads();
         const Share again(0);
         const u32 first = again.first - (rank.first_counter() << 16);

@@ -33,7 +33,7 @@ const TILE_ARENA: usize = 7;
 impl Layout {
     pub fn new(recipe: &Recipe, capacity: usize) -> Self {
         // No GPU holds this many items, and below it 32 bits can count any list.
-        if capacity > 1 << 38 {
+        if capacity > 1 << 37 {
             return Self { bytes: usize::MAX, ..Self::default() };
         }
         let mut layout = Self::default();

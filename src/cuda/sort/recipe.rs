@@ -204,14 +204,24 @@ impl Recipe {
         Launch { shared_bytes: launch.shared_bytes.max(map_end), ..launch }
     }
 
+    fn tile_items(&self, len: usize) -> u32 {
+        let (blocks, largest) = (self.partition_blocks(), self.largest_tile() as usize);
+        // Where there are few rounds, every block gets the same number of tiles.
+        let rounds = len.div_ceil(blocks * largest).max(1);
+        let tiles = if rounds > 16 { 1 } else { rounds * blocks };
+        // A leaf reads a run of each tile, and is quickest if it has a thread for each.
+        let threads = self.partition_threads() as usize;
+        let tiles = if len <= threads * largest { tiles.min(threads) } else { tiles };
+        (len.div_ceil(tiles).clamp(SMALLEST_TILE as usize, largest) as u32)
+            .next_multiple_of(TILE_STEP)
+    }
+
     /// Large pieces for throughput, but small enough that a short input still reaches every block.
     pub fn grain(&self, len: usize) -> Grain {
         let share = len.div_ceil(self.partition_blocks()).min(1 << 30) as u32;
-        // Every block gets the same number of tiles.
-        let rounds = share.div_ceil(self.largest_tile()).max(1);
         let merge_items = share.clamp(SMALLEST_BIN, self.leaf_capacity());
         Grain {
-            tile_items: share.div_ceil(rounds).max(SMALLEST_TILE).next_multiple_of(TILE_STEP),
+            tile_items: self.tile_items(len),
             // Two bins make a leaf, so a bin of twice the size expected is still no more than one.
             bin_items: merge_items.min(self.leaf_capacity() * 485 / 1000),
             merge_items,
