@@ -3,15 +3,18 @@
 #include "abi/common.cuh"
 
 constexpr u32 GLUE_THREADS = 256;
-constexpr u32 GLUE_TILE_BYTES = 8192;
+constexpr u32 FILL_TILE_BYTES = 8192;
 constexpr u32 REORDER_TILE_WORDS = 4 * GLUE_THREADS;
+constexpr u32 SHORT_REORDER_ROWS = 2;
 constexpr u32 PATTERN_BYTES = 256;
 
 // Where a kernel writes one item after another.
 struct Target {
     Length len;
-    u64 item_bytes;
     u8* start;
+    u32 item_bytes;
+    // The bytes before the first cache line that starts a vector or more into the output.
+    u32 head;
 };
 
 // Sets the first `width` bytes of each item. If that is not all of it, `tile_items` is 1.
@@ -20,6 +23,11 @@ struct FillParams {
     u32 width;
     u32 tile_items;
     u64 pattern[PATTERN_BYTES / 8];
+};
+
+struct FillVectorsParams {
+    Target output;
+    u64 vector[2];
 };
 
 struct IotaParams {
@@ -52,6 +60,28 @@ struct ReorderParams {
     u32 wide_indices;
 };
 
+struct ShortRampParams {
+    void* output;
+    u64 start;
+    u32 step;
+    u32 words;
+};
+
+struct ShortCopyParams {
+    void* output;
+    const void* input;
+    u32 words;
+};
+
+struct ShortReorderParams {
+    void* items;
+    void* table;
+    const u32* indices;
+    u32 len;
+    u32 table_len;
+    u32* fault;
+};
+
 struct MapParams {
     Length len;
     const void* left;
@@ -59,4 +89,6 @@ struct MapParams {
     void* output;
     // 1, or 0 if one right item serves every position.
     u32 right_step;
+    // Whether the buffers are aligned for packs.
+    u32 packed;
 };

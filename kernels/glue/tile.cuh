@@ -2,11 +2,12 @@
 // the size and alignment of the items. No byte outside a tile is touched.
 #pragma once
 #include "abi/glue.cuh"
-#include "abi/units.cuh"
 #include "common.cuh"
+#include "vector.cuh"
 
 // Calls `body(first, count)` for this block's share of the tiles of `len` things.
 template <class Body> DEVICE void for_each_tile(u64 len, u32 tile, Body body) {
+#pragma unroll 1
     for (u64 first = u64(blockIdx.x) * tile; first < len; first += u64(gridDim.x) * tile)
         body(first, u32(min(len - first, u64(tile))));
 }

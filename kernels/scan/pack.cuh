@@ -3,8 +3,7 @@
 #include "abi/scan.cuh"
 #include "common.cuh"
 #include "shared.cuh"
-
-using Vector = uint4;
+#include "vector.cuh"
 
 // A word whose low `count` bits are set. `count` may be 32 or more.
 DEVICE u32 low_bits(u32 count) { return __funnelshift_lc(~0u, 0, count); }
@@ -29,6 +28,13 @@ template <class T> struct Pack {
 
     static DEVICE Pack of(Bits bits, bool reversed) {
         return bit_cast<Pack>(reverse_if(reversed, bits));
+    }
+
+    static DEVICE Pack all(const T& item) {
+        Pack pack;
+#pragma unroll
+        for (T& place : pack.items) place = item;
+        return pack;
     }
 
     static DEVICE Pack load(const T* from) {

@@ -1,7 +1,8 @@
 //! Map and zip.
 
 use super::abi::glue::MapParams;
-use super::glue::launch_tiles;
+use super::abi::units::VECTOR_BYTES;
+use super::glue::{launch_tiles, shared_out};
 use super::kernel::Kernel;
 use super::snippet::Code;
 use crate::engine::{Engine, Job, Length};
@@ -9,35 +10,46 @@ use crate::primitive::{Map, Zip};
 use crate::view::InOut;
 use crate::{Binary, Cuda, Item, Result, Unary};
 
-/// How many items make a tile, where one position's inputs and output have `position_bytes`.
-fn tile_items(position_bytes: usize) -> u64 {
-    // Small enough that shared memory never limits the number of resident blocks.
-    const TILE_BYTES: usize = 20 << 10;
-    1 << (TILE_BYTES / position_bytes.max(1)).max(1).ilog2()
-}
-
 /// The kernel of one map or zip.
 pub struct Mapper {
     kernel: Kernel,
-    tile_items: u64,
+    /// Of the left, right and output items. A map counts its input twice.
+    sizes: [usize; 3],
+    /// Zero unless every size divides that of a vector.
+    pack_items: usize,
+    tile_items: usize,
 }
 
 impl Mapper {
-    /// `template` names a function of `kernels/glue/map.cuh`.
-    fn compile(gpu: &Cuda, code: &Code, template: &str, position_bytes: usize) -> Result<Self> {
-        let tile_items = tile_items(position_bytes);
-        let definition = format!(
-            "extern \"C\" __global__ __launch_bounds__(GLUE_THREADS) void run(MapParams p) {{ \
-             {template}<Snippet, {tile_items}>(p); }}"
-        );
+    /// `position_bytes` are those of one position's inputs and output.
+    fn compile(gpu: &Cuda, code: &Code, sizes: [usize; 3], position_bytes: usize) -> Result<Self> {
+        // Small enough that shared memory never limits the number of resident blocks.
+        const TILE_BYTES: usize = 20 << 10;
+        let tile_items = 1 << (TILE_BYTES / position_bytes.max(1)).max(1).ilog2();
+        let in_vector = |size| match (VECTOR_BYTES as usize).is_multiple_of(size) {
+            true => VECTOR_BYTES as usize / size,
+            false => 0,
+        };
+        let pack_items = sizes.map(in_vector).into_iter().fold(usize::MAX, usize::min);
+        let definition = format!("MAP_KERNEL(run, Snippet, {pack_items}, {tile_items})");
         let kernel = code.function().kernel(gpu, "glue/map.cuh", &definition)?;
-        Ok(Self { kernel, tile_items })
+        Ok(Self { kernel, sizes, pack_items, tile_items })
     }
 
     fn launch(&self, gpu: &Cuda, params: MapParams) -> Result<()> {
-        let tiles = params.len.most.div_ceil(self.tile_items);
+        let MapParams { len, left, right, output, right_step, .. } = params;
+        let right_items = if right_step == 0 { 1 } else { self.pack_items };
+        let places = [(left, self.pack_items), (right, right_items), (output, self.pack_items)];
+        let packed = self.pack_items > 0
+            && (places.into_iter().zip(self.sizes))
+                .all(|((address, items), size)| address.is_multiple_of((items * size) as u64));
+        let tiles = match packed {
+            true => shared_out(len.most.div_ceil(self.pack_items as u64)),
+            false => len.most.div_ceil(self.tile_items as u64),
+        };
+        let params = MapParams { packed: packed.into(), ..params };
         // SAFETY: the buffers were checked against the length, and the snippet's types against theirs.
-        unsafe { launch_tiles(gpu, self.kernel, params.len, tiles, &params) }
+        unsafe { launch_tiles(gpu, self.kernel, len, tiles, &params) }
     }
 }
 
@@ -49,7 +61,8 @@ fn params<T: Item, U: Item>(len: Length<Cuda>, data: InOut<Cuda, T, U>) -> MapPa
 
 impl<T: Item, U: Item, F: Unary<Cuda, T, U>> Engine<Cuda, Map<T, U, F>> for Mapper {
     fn new(gpu: &Cuda, job: &Map<T, U, F>, _: bool, _: usize) -> Result<Self> {
-        Self::compile(gpu, &job.function.code(), "map_tiles", size_of::<T>() + size_of::<U>())
+        let (input, output) = (size_of::<T>(), size_of::<U>());
+        Self::compile(gpu, &job.function.code(), [input, input, output], input + output)
     }
 
     fn scratch_bytes(&self) -> usize {
@@ -73,8 +86,8 @@ impl<T: Item, U: Item, F: Unary<Cuda, T, U>> Engine<Cuda, Map<T, U, F>> for Mapp
 
 impl<T: Item, V: Item, U: Item, F: Binary<Cuda, T, V, U>> Engine<Cuda, Zip<T, V, U, F>> for Mapper {
     fn new(gpu: &Cuda, job: &Zip<T, V, U, F>, _: bool, _: usize) -> Result<Self> {
-        let position_bytes = size_of::<T>() + size_of::<V>() + size_of::<U>();
-        Self::compile(gpu, &job.function.code(), "zip_tiles", position_bytes)
+        let sizes = [size_of::<T>(), size_of::<V>(), size_of::<U>()];
+        Self::compile(gpu, &job.function.code(), sizes, sizes.iter().sum())
     }
 
     fn scratch_bytes(&self) -> usize {

@@ -15,10 +15,12 @@ pub fn glue<B: Target>() -> Vec<Kind<B>> {
     }
     moves! {
         (), u32;
+        u8, u32;
         u8, u64;
         u16, u32;
         [u8; 3], u32;
         u32, u32;
+        u64, u32;
         f64, u64;
         [u32; 3], u64;
         u128, u32;
