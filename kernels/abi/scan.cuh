@@ -18,9 +18,6 @@ constexpr u32 MOST_STAGED_BYTES = 64;
 constexpr u32 SHORTEST_ROWS = 1;
 constexpr u32 SHORT_ROWS = 4;
 
-// Every block of a short sum reads all of its offsets, so there must be few.
-constexpr u32 MOST_SHORT_OFFSETS = 2000;
-
 // The largest item that a user's operator may take.
 constexpr u32 MOST_OPERAND_BYTES = 512;
 
@@ -89,6 +86,16 @@ struct Layout {
     u32 parked_at;
 };
 
+// Where each segment has a block: the even parts of the items that share out the long segments.
+struct Strips {
+    // The first this many blocks have one each.
+    u32 count;
+    // A segment is long if it has more items than this.
+    u32 size;
+    // Whether the items are few enough to be fetched into L2 all at once.
+    u32 fetch;
+};
+
 // What a plan keeps between runs. It starts as zeros.
 struct Counters {
     // The epoch in the high half, and the next ticket in the low.
@@ -110,6 +117,7 @@ struct Pass {
     u64 item_bytes;
     u32 backward;
     Layout layout;
+    Strips strips;
     Scratch scratch;
     Marks marks;
     Operation operation;

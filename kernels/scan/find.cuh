@@ -9,6 +9,10 @@ struct FindParams {
 
 constexpr u32 NO_MATCH = ~0u;
 
+struct Least : Operator {
+    DEVICE u32 operator()(u32 a, u32 b) const { return min(a, b); }
+};
+
 // The position of the first match among this thread's share of `count` items.
 template <class T, class Predicate> DEVICE u32 first_match(const T* items, u32 count) {
     constexpr u32 ITEMS = Pack<T>::ITEMS;
@@ -40,20 +44,22 @@ template <class T, class Predicate> DEVICE u32 first_match(const T* items, u32 c
     return match;
 }
 
-// The grid sweeps the input from the front, and each warp stops once it is past a match.
+// The grid sweeps the input from the front, and each block stops once it is past a match.
 template <class T, class Predicate> DEVICE void find(const Pass& pass, const ReduceArgs& args) {
     const T* items = reinterpret_cast<const T*>(pass.input);
     const u64 len = resolve(pass.len), size = pass.layout.per_thread * blockDim.x;
     u64* found = &pass.scratch.counters->found;
 
     for (u64 origin = blockIdx.x * size; origin < len; origin += gridDim.x * size) {
-        const u64 least = ~load_relaxed(found);
+        // One thread looks, since so many reads of one word would hold up that part of L2.
+        const u64 least = ~(threadIdx.x == 0 ? load_relaxed(found) : 0);
         const u32 match = first_match<T, Predicate>(items + origin, u32(min(size, len - origin)));
-        if (match != NO_MATCH && origin + match < least) atomicMax(found, ~(origin + match));
-        if (__any_sync(ALL_LANES, match != NO_MATCH || least < origin)) break;
+        if (!__syncthreads_or(match != NO_MATCH || least < origin)) continue;
+        const u32 first = block_fold(Least(), NO_MATCH, match);
+        if (threadIdx.x == 0 && first != NO_MATCH) atomicMax(found, ~(origin + first));
+        break;
     }
 
-    __syncthreads();
     if (finishes_last(pass.scratch) && threadIdx.x == 0) {
         const u64 index = ~atomicExch(found, 0ull);
         *args.indices = index;

@@ -3,6 +3,7 @@
 //   op                 combines two values
 //   padding            an item that changes no value
 //   open               the value of no items, for a segment that starts at a given index
+//   after              a value that changes no other, once it follows a given one
 //   add                a value with a pack of items after it
 //   add_and_park       likewise, but parks the value at each cut, and opens a new one
 //   park, parked       keep a value at a position of the frame, in place of its item
@@ -25,6 +26,7 @@ template <class T, class Op> struct Combination {
 
     DEVICE T padding() const { return identity; }
     DEVICE T open(u64) const { return identity; }
+    DEVICE T after(const T&) const { return identity; }
 
     template <class Same>
     DEVICE T add(const Same& op, const T& value, const Pack<T>& pack, u64) const {
@@ -81,15 +83,19 @@ template <class T> struct FirstExtreme {
 
     DEVICE T padding() const { return key_of(0); }
     DEVICE Value open(u64 index) const { return {index, index, 0}; }
-    DEVICE Value lift(T key, u64 index) const { return {index, index, T(unfold(key) ^ flip)}; }
+    DEVICE Value after(const Value& value) const { return value; }
+    DEVICE Value lift(T key, u64 index) const { return {index, index, rank_of(key)}; }
 
-    // Keeps the wide index out of the loop over items.
+    // Few packs beat all that came before them, and only those are searched for the index.
     DEVICE Value add(Greater, const Value& value, const Pack<T>& pack, u64 index) const {
-        Value best = lift(pack.items[0], 0);
+        T best = value.rank;
 #pragma unroll
-        for (u32 i = 1; i < Pack<T>::ITEMS; i++) best = op(best, lift(pack.items[i], i));
-        best.index = index + u32(best.index);
-        return op(value, best);
+        for (const T key : pack.items) best = max(best, rank_of(key));
+        if (best == value.rank) return value;
+        u32 first = Pack<T>::ITEMS - 1;
+#pragma unroll
+        for (i32 i = first - 1; i >= 0; i--) first = rank_of(pack.items[i]) == best ? i : first;
+        return {value.start, index + first, best};
     }
 
     DEVICE Value add_and_park(Greater, Value value, const Pack<T>& pack, u64 index, u32 at,
@@ -129,6 +135,7 @@ private:
         return bits ^ (flip_if_negative & (0 - (bits >> (8 * sizeof(T) - 1))));
     }
 
+    DEVICE T rank_of(T key) const { return unfold(key) ^ flip; }
     DEVICE T key_of(T rank) const { return unfold(rank ^ flip); }
 
     DEVICE void write(u64 segment, u64 index, T key) const {

@@ -263,10 +263,11 @@ DEVICE C carry_before_thread(const Op& op, const Scratch& scratch, const Turn& t
 DEVICE bool finishes_last(const Scratch& scratch) {
     bool last = false;
     if (threadIdx.x == 0) {
-        __threadfence();
         u32* finished = reinterpret_cast<u32*>(&scratch.counters->ticket);
-        last = atomicInc(finished, gridDim.x - 1) == gridDim.x - 1;
-        __threadfence();
+        const u32 earlier =
+            __nv_atomic_fetch_add(finished, 1, __NV_ATOMIC_ACQ_REL, __NV_THREAD_SCOPE_DEVICE);
+        last = earlier == gridDim.x - 1;
+        if (last) *finished = 0;
     }
     return __syncthreads_or(last);
 }

@@ -11,6 +11,18 @@ DEVICE u64 offset_at(const Marks& marks, u64 index) {
                             : __ldg(reinterpret_cast<const u32*>(marks.data) + index);
 }
 
+// The first index of `low..high` that is not `before`, or else `high`. A whole warp searches, with
+// 32 probes a step.
+template <class Before> DEVICE u64 partition_point(u64 low, u64 high, Before before) {
+    while (low < high) {
+        const u64 step = div_ceil(high - low, u64(WARP));
+        const u64 probe = low + (lane_id() + 1) * step - 1;
+        low += __popc(__ballot_sync(ALL_LANES, probe < high && before(probe))) * step;
+        high = min(high, low + step - 1);
+    }
+    return low;
+}
+
 // The merged sequence, cut into tiles for frames of a given size.
 struct Merge {
     const Marks& marks;
@@ -26,18 +38,11 @@ struct Merge {
         return min(u64(tile) * tile_size(), len + marks.offset_count);
     }
 
-    // How many offsets come before `tile`. A whole warp searches, with 32 probes a step.
+    // How many offsets come before `tile`. A whole warp calls this.
     DEVICE u64 split(u32 tile) const {
         const u64 start = start_of(tile);
-        u64 low = start - min(start, len), high = min(start, marks.offset_count);
-        while (low < high) {
-            const u64 step = div_ceil(high - low, u64(WARP));
-            const u64 probe = low + (lane_id() + 1) * step - 1;
-            const bool before = probe < high && offset_at(marks, probe) < start - probe;
-            low += __popc(__ballot_sync(ALL_LANES, before)) * step;
-            high = min(high, low + step - 1);
-        }
-        return low;
+        return partition_point(start - min(start, len), min(start, marks.offset_count),
+                               [&](u64 i) { return offset_at(marks, i) < start - i; });
     }
 
     // Tile `index`, given its split and the next.

@@ -112,15 +112,18 @@ template <class T> struct BuiltIn {
     }
 };
 
-// Expands `KERNEL(name, T, Op, argument)` for the kernels that serve the built-in operators. Sums
+// Expands `KERNEL(name, T, Op, ...)` for the kernels that serve the built-in operators. Sums
 // of 32 bits have their own, which wait less on each join.
-#define FOR_EACH_BUILT_IN(KERNEL, argument)                                                        \
-    KERNEL(any_8, u8, BuiltIn<u8>, argument)                                                       \
-    KERNEL(any_16, u16, BuiltIn<u16>, argument)                                                    \
-    KERNEL(any_32, u32, BuiltIn<u32>, argument)                                                    \
-    KERNEL(any_64, u64, BuiltIn<u64>, argument)                                                    \
-    KERNEL(sum_32, u32, Sum<u32>, argument)                                                        \
-    KERNEL(float_sum_32, u32, FloatSum<u32>, argument)
+#define FOR_EACH_BUILT_IN(KERNEL, ...)                                                             \
+    KERNEL(any_8, u8, BuiltIn<u8>, __VA_ARGS__)                                                    \
+    KERNEL(any_16, u16, BuiltIn<u16>, __VA_ARGS__)                                                 \
+    FOR_EACH_WIDE_BUILT_IN(KERNEL, __VA_ARGS__)
+
+#define FOR_EACH_WIDE_BUILT_IN(KERNEL, ...)                                                        \
+    KERNEL(any_32, u32, BuiltIn<u32>, __VA_ARGS__)                                                 \
+    KERNEL(any_64, u64, BuiltIn<u64>, __VA_ARGS__)                                                 \
+    KERNEL(sum_32, u32, Sum<u32>, __VA_ARGS__)                                                     \
+    KERNEL(float_sum_32, u32, FloatSum<u32>, __VA_ARGS__)
 
 // Calls `use` with an operator that does what `op` does, and chooses nothing at run time.
 template <class Op, class Use> DEVICE void specialise(const Op& op, Use use) { use(op); }

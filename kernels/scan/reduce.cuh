@@ -32,7 +32,7 @@ template <class Fold> DEVICE void reduce(const Pass& pass, const Fold& fold) {
         pad_frame(pass, tile, fold.padding());
         loader.wait();
 
-        C mine = neutral;
+        C mine{fold.after(total.value)};
         specialise(fold.op, [&](auto op) {
             Stretch::of_thread(pass).for_each_pack<T>([&](u32 at, const Pack<T>& pack) {
                 mine.value = fold.add(op, mine.value, pack, tile.origin + at);

@@ -27,19 +27,29 @@ template <class C> DEVICE Turn take_short_turn(const Scratch& scratch) {
     return take_turn(scratch, gridDim.x, gridDim.x, Slots<C>::WORDS);
 }
 
+// Joins the carries that the earlier tiles from `first` on post, as many as there are threads. Has
+// two barriers. Unless the carries are segmented, `op` must be commutative.
+template <class Op, class C>
+DEVICE C join_earlier_tiles(const Op& op, const Scratch& scratch, const Turn& turn,
+                            const C& neutral, u32 first = 0) {
+    const u32 tile = first + threadIdx.x;
+    typename Slots<C>::Seen seen{neutral, turn.tag, tile >= turn.order};
+    while (!seen.whole || seen.tag != turn.tag) seen = Slots<C>{scratch.words}.read(tile);
+    // Ends any earlier scan, and here because it also brings the lanes back together.
+    __syncthreads();
+    if constexpr (C::IS_SEGMENTED) {
+        return block_scan(op, neutral, seen.carry).total;
+    } else {
+        return {block_fold(op, neutral.value, seen.carry.value)};
+    }
+}
+
 // Joins the carries of all the warps before this one, in this tile and earlier ones.
 template <class Op, class C>
 DEVICE C carry_before_warp(const Op& op, const Scratch& scratch, const Turn& turn, const C& neutral,
                            const C& warp_total) {
     const BlockScan<C> warps = scan_of_warps(op, neutral, warp_total);
     if (turn.tiles == 1) return warps.before;
-
-    // Thread `t` waits for tile `t`.
-    const Slots<C> slots{scratch.words};
-    if (threadIdx.x == 0) slots.write(turn.order, turn.tag, warps.total);
-    typename Slots<C>::Seen seen{neutral, turn.tag, threadIdx.x >= turn.order};
-    while (!seen.whole || seen.tag != turn.tag) seen = slots.read(threadIdx.x);
-    // Between the two scans, and here because it also brings the lanes back together.
-    __syncthreads();
-    return join(op, scan_of_warps(op, neutral, warp_scan(op, seen.carry)).total, warps.before);
+    if (threadIdx.x == 0) Slots<C>{scratch.words}.write(turn.order, turn.tag, warps.total);
+    return join(op, join_earlier_tiles(op, scratch, turn, neutral), warps.before);
 }

@@ -1,5 +1,4 @@
 // Compaction of short inputs whose items are aligned words.
-#include "scan/operators.cuh"
 #include "scan/short.cuh"
 
 // Sets `flags[row]` from the flag of item `index(row)`, for those below `len`.

@@ -45,9 +45,7 @@ template <class T> DEVICE void pad_frame(const Pass& pass, const Tile& tile, con
 
     const u32 packed = div_ceil(tile.end, Pack<T>::ITEMS) * Pack<T>::ITEMS;
     if (tile.end + threadIdx.x < packed) frame[tile.end + threadIdx.x] = neutral;
-    Pack<T> pack;
-#pragma unroll
-    for (T& item : pack.items) item = neutral;
+    const Pack<T> pack = Pack<T>::all(neutral);
     const u32 step = blockDim.x * Pack<T>::ITEMS;
 #pragma unroll 1
     for (u32 at = packed + threadIdx.x * Pack<T>::ITEMS; at < frame_size(pass); at += step) {

@@ -18,7 +18,8 @@ macro_rules! conformance {
 
         conformance!(@family scan: scratch $($extra)*);
         conformance!(@family segmented_scan: scratch flags segments junk $($extra)*);
-        conformance!(@rows sums: every_kernel_by_length properties segments junk $($extra)*);
+        conformance!(@rows shortcuts:
+            every_kernel_by_length properties segments skewed_segments junk $($extra)*);
         conformance!(@family reduce: scratch $($extra)*);
         conformance!(@family segmented_reduce: scratch flags segments junk $($extra)*);
         conformance!(@family arg_extreme: scratch skew padding float_keys $($extra)*);
@@ -28,8 +29,8 @@ macro_rules! conformance {
         conformance!(@family runs: scratch segments $($extra)*);
         conformance!(@family operand_order: scratch flags segments junk $($extra)*);
         conformance!(@family filter: scratch flags $($extra)*);
-        conformance!(@family map: scratch $($extra)*);
-        conformance!(@family glue: junk $($extra)*);
+        conformance!(@family map: every_kernel_of_glue scratch $($extra)*);
+        conformance!(@family glue: every_kernel_of_glue junk $($extra)*);
         conformance!(@family sort:
             every_kernel_of_sort scratch skew padding float_keys bit_ranges methods $($extra)*);
         conformance!(@family segmented_sort: every_kernel_of_segments

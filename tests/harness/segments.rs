@@ -34,6 +34,8 @@ pub enum Shape {
     PowersOfTwo,
     /// A few long segments, among as many empty ones as there are items.
     GiantsAmongEmpties,
+    /// A few long segments, among a thousand or so short ones.
+    GiantsAmongShort,
     /// Heads where the case's pattern has flags.
     Pattern,
 }
@@ -56,6 +58,8 @@ impl Shape {
                 Self::Mixed => rng.magnitude(len / 4 + 1),
                 Self::PowersOfTwo => (1 << (turn / 3)) + turn % 3 - 1,
                 Self::GiantsAmongEmpties => rng.up_to(len),
+                Self::GiantsAmongShort if rng.one_in(500) => rng.up_to(len),
+                Self::GiantsAmongShort => rng.up_to(100),
             };
             lengths.push(length.min(left));
             left -= length.min(left);

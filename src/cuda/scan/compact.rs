@@ -1,6 +1,7 @@
 //! An output for each marked item: compaction, filters, flag indices, unique and run lengths.
 
-use super::pipeline::{Pipeline, ShortKernels};
+use super::pipeline::Pipeline;
+use super::shortcut::Shortcut;
 use super::work::{Body, TALLY_WORDS, Work, carry_words};
 use crate::cuda::abi::scan::{CompactArgs, MOST_STAGED_BYTES, Marks};
 use crate::cuda::abi::units::VECTOR_BYTES;
@@ -56,11 +57,12 @@ impl<T: Item> Engine<Cuda, Compact<T>> for Compactor {
     fn new(gpu: &Cuda, job: &Compact<T>, _: bool, capacity: usize) -> Result<Self> {
         let is_word = size_of::<T>() == align_of::<T>() && size_of::<T>() <= 8;
         let name = format!("compact_{}", 8 * size_of::<T>());
-        let short = is_word
-            .then(|| ShortKernels::load(gpu, &modules::SHORT_COMPACT, &name, 1))
-            .transpose()?;
+        let short =
+            is_word.then(|| Shortcut::short(gpu, &modules::SHORT_COMPACT, &name, 1)).transpose()?;
         Ok(Self(
-            Self::by_flags(gpu, size_of::<T>(), capacity)?.backward(job.backward).with_short(short),
+            Self::by_flags(gpu, size_of::<T>(), capacity)?
+                .backward(job.backward)
+                .with_shortcut(short),
         ))
     }
 

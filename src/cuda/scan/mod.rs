@@ -9,6 +9,7 @@ mod prefix;
 mod reduce;
 mod scratch;
 mod shape;
+mod shortcut;
 mod spares;
 mod tuning;
 mod work;

@@ -1,9 +1,9 @@
 //! Operators as kernels and masks: `kernels/scan/operators.cuh` is the other half.
 
-use super::pipeline::ShortKernels;
+use super::shortcut::Shortcut;
 use crate::cuda::abi::scan::*;
 use crate::cuda::abi::units::VECTOR_BYTES;
-use crate::cuda::kernel::{Kernel, Module};
+use crate::cuda::kernel::{Kernel, Module, modules};
 use crate::cuda::snippet::Code;
 use crate::element::{Encoding, NumberType};
 use crate::op::{BuiltIn, Kind};
@@ -25,14 +25,8 @@ impl Kernels {
     pub fn load(&self, gpu: &Cuda, code: &Code) -> Result<(Kernel, Operation)> {
         match code {
             Code::BuiltIn(built_in) => {
-                let operation = Operation::of(*built_in);
-                let bits = 8 * built_in.number.bytes;
-                let name = match (operation.kind, bits) {
-                    (OP_SUM, 32) => "sum",
-                    (OP_FLOAT_SUM, 32) => "float_sum",
-                    _ => "any",
-                };
-                Ok((Kernel::load(gpu, self.built_in, &format!("{name}_{bits}"))?, operation))
+                let kernel = Kernel::load(gpu, self.built_in, &kernel_name(*built_in))?;
+                Ok((kernel, Operation::of(*built_in)))
             }
             Code::Snippet(source) => {
                 let definition = format!("{CUSTOM}\n{}", self.custom);
@@ -42,18 +36,35 @@ impl Kernels {
     }
 }
 
-/// The kernels of `module` for short inputs, which sums of 32 and 64 bits have.
-pub fn short_sums(gpu: &Cuda, module: &Module, code: &Code) -> Result<Option<ShortKernels>> {
-    let Code::BuiltIn(BuiltIn {
-        kind: Kind::Add,
-        number: NumberType { encoding, bytes: bytes @ 4.. },
-    }) = code
-    else {
-        return Ok(None);
-    };
-    let name = if *encoding == Encoding::Float { "float_sum" } else { "sum" };
-    let (name, pack) = (format!("{name}_{}", 8 * bytes), VECTOR_BYTES / *bytes as u32);
-    ShortKernels::load(gpu, module, &name, pack).map(Some)
+/// The kernel of `FOR_EACH_BUILT_IN` that serves an operator.
+fn kernel_name(built_in: BuiltIn) -> String {
+    match (Operation::of(built_in).kind, 8 * built_in.number.bytes) {
+        (OP_SUM, 32) => "sum_32".into(),
+        (OP_FLOAT_SUM, 32) => "float_sum_32".into(),
+        (_, bits) => format!("any_{bits}"),
+    }
+}
+
+/// Only built-in operators on items of 32 and 64 bits have shortcuts.
+fn wide_built_in(code: &Code) -> Option<BuiltIn> {
+    match code {
+        Code::BuiltIn(built_in) if built_in.number.bytes >= 4 => Some(*built_in),
+        _ => None,
+    }
+}
+
+/// The shortcut of a whole scan, if it is a sum.
+pub fn short_scan(gpu: &Cuda, code: &Code) -> Result<Option<Shortcut>> {
+    let Some(BuiltIn { kind: Kind::Add, number }) = wide_built_in(code) else { return Ok(None) };
+    let name = if number.encoding == Encoding::Float { "float_sum" } else { "sum" };
+    let (name, pack) = (format!("{name}_{}", 8 * number.bytes), VECTOR_BYTES / number.bytes as u32);
+    Shortcut::short(gpu, &modules::SHORT_SCAN, &name, pack).map(Some)
+}
+
+/// The shortcut in `module` of a segmented scan or reduction.
+pub fn per_segment(gpu: &Cuda, module: &Module, code: &Code) -> Result<Option<Shortcut>> {
+    let load = |built_in| Kernel::load(gpu, module, &kernel_name(built_in));
+    Ok(wide_built_in(code).map(load).transpose()?.map(Shortcut::PerSegment))
 }
 
 pub fn sign_bit(number: NumberType) -> u64 {

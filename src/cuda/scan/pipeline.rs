@@ -1,11 +1,12 @@
 //! What every engine of the family holds: its kernels, their scratch, and their argument.
 
 use super::scratch::Scratch;
-use super::shape::{ScratchSize, Shape, Shaper, short_run};
+use super::shape::{ScratchSize, Shape, Shaper};
+use super::shortcut::Shortcut;
 use super::work::Work;
 use crate::cuda::abi::common::WARP;
 use crate::cuda::abi::scan::*;
-use crate::cuda::kernel::{Kernel, Launch, Module, modules};
+use crate::cuda::kernel::{Kernel, Launch, modules};
 use crate::engine::Length;
 use crate::{Cuda, Result};
 
@@ -18,30 +19,14 @@ struct Params<A> {
     operands: [u64; 2 * MOST_OPERAND_BYTES as usize / 8],
 }
 
-/// Two kernels for short inputs, and the items that a thread of each holds.
-#[derive(Clone, Copy)]
-pub struct ShortKernels {
-    kernels: [Kernel; 2],
-    per_thread: [u32; 2],
-}
-
-impl ShortKernels {
-    /// A lane has `per_row` items in each row.
-    pub fn load(gpu: &Cuda, module: &Module, name: &str, per_row: u32) -> Result<Self> {
-        let per_thread = [SHORTEST_ROWS * per_row, SHORT_ROWS * per_row];
-        let load = |size| Kernel::load(gpu, module, &format!("{name}_{size}"));
-        Ok(Self { kernels: [load("shortest")?, load("short")?], per_thread })
-    }
-}
-
 /// Kernels whose own arguments are an `A`, ready for any length up to a capacity.
 pub struct Pipeline<A> {
     /// All on items of one size. Most engines have only one.
     variants: Vec<(Kernel, Work)>,
     /// There if runs may have offsets.
     split_offsets: Option<Kernel>,
-    /// Take the place of the first variant on short inputs.
-    short: Option<ShortKernels>,
+    /// For the first variant.
+    shortcut: Option<Shortcut>,
     scratch: Scratch,
     params: Box<Params<A>>,
 }
@@ -61,11 +46,11 @@ impl<A: Default> Pipeline<A> {
         let pass =
             Pass { item_bytes: work.item_bytes as u64, scratch: scratch.abi(), ..Pass::default() };
         let params = Box::new(Params { pass, args: A::default(), operands: [0; _] });
-        Ok(Self { variants: variants.to_vec(), split_offsets, short: None, scratch, params })
+        Ok(Self { variants: variants.to_vec(), split_offsets, shortcut: None, scratch, params })
     }
 
-    pub fn with_short(self, short: Option<ShortKernels>) -> Self {
-        Self { short, ..self }
+    pub fn with_shortcut(self, shortcut: Option<Shortcut>) -> Self {
+        Self { shortcut, ..self }
     }
 
     pub fn backward(mut self, backward: bool) -> Self {
@@ -122,14 +107,12 @@ impl<A: Default> Pipeline<A> {
         let (most, Params { pass, args: own_args, .. }) = (len.most, &mut *self.params);
         (pass.len, pass.input, pass.marks, *own_args) = (len.into(), input, marks, args);
         let (kernel, work) = &self.variants[variant.min(self.variants.len() - 1)];
-        if variant == 0
-            && work.is_short_with(&marks)
-            && let Some(ShortKernels { kernels, per_thread }) = self.short
-            && let Some((which, blocks)) = short_run(most, per_thread)
+        if let Some(shortcut) = self.shortcut.filter(|_| variant == 0)
+            && let Some((kernel, launch, strips)) = shortcut.take(work, &marks, most, gpu.limits())
         {
-            let launch = Launch { blocks, threads: MOST_THREADS, ..Launch::default() };
-            // SAFETY: the caller vouches for the buffers, and any scratch covers these grids.
-            return unsafe { kernels[which].launch(gpu, launch, &*self.params) };
+            pass.strips = strips;
+            // SAFETY: the caller vouches for the buffers, and any scratch covers a shortcut's grid.
+            return unsafe { kernel.launch(gpu, launch, &*self.params) };
         }
 
         let Shape { blocks, threads, shared_bytes, layout, lists_splits } =

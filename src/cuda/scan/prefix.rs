@@ -2,7 +2,7 @@
 
 use bytemuck::bytes_of;
 
-use super::operation::{Kernels, short_sums, sign_bit};
+use super::operation::{Kernels, per_segment, short_scan, sign_bit};
 use super::pipeline::Pipeline;
 use super::work::{Body, Work, carry_words};
 use crate::cuda::abi::scan::{self as abi, Marks, Operation};
@@ -43,12 +43,12 @@ impl<T: Item + Into<U>, U: Item, O: Operator<Cuda, U>> Engine<Cuda, Scan<T, U, O
         let identity = job.op.neutral();
         let operands = [&identity, job.initial.as_ref().unwrap_or(&identity)].map(bytes_of);
 
-        let short_sums = match body {
-            Body::Scan => short_sums(gpu, &modules::SHORT_SCAN, &job.op.code())?,
-            Body::SegmentedScan => short_sums(gpu, &modules::SHORT_OFFSET_SCAN, &job.op.code())?,
+        let shortcut = match body {
+            Body::Scan => short_scan(gpu, &job.op.code())?,
+            Body::SegmentedScan => per_segment(gpu, &modules::PER_SEGMENT_SCAN, &job.op.code())?,
             _ => None,
         };
-        let pipeline = Pipeline::new(gpu, &[(kernel, work)], capacity)?.with_short(short_sums);
+        let pipeline = Pipeline::new(gpu, &[(kernel, work)], capacity)?.with_shortcut(shortcut);
         Ok(Self(pipeline.backward(job.backward).with_operation(operation, operands)))
     }
 

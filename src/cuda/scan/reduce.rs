@@ -1,6 +1,6 @@
 //! Reductions: whole, segmented, by key, and to the index of an extreme.
 
-use super::operation::{Kernels, short_sums};
+use super::operation::{Kernels, per_segment};
 use super::pipeline::Pipeline;
 use super::work::{Body, TALLY_WORDS, Work, carry_words};
 use crate::cuda::abi::scan::{self as abi, Marks, Operation};
@@ -49,11 +49,11 @@ fn combining<T: Item>(
 impl<T: Item, O: Operator<Cuda, T>> Engine<Cuda, Reduce<T, O>> for Reducer {
     fn new(gpu: &Cuda, job: &Reduce<T, O>, segmented: bool, capacity: usize) -> Result<Self> {
         let pipeline = combining(gpu, &job.op, reduction::<T, T>(segmented), capacity)?;
-        let short = match segmented {
-            true => short_sums(gpu, &modules::SHORT_OFFSET_REDUCE, &job.op.code())?,
+        let shortcut = match segmented {
+            true => per_segment(gpu, &modules::PER_SEGMENT_REDUCE, &job.op.code())?,
             false => None,
         };
-        Ok(Self(pipeline.with_short(short)))
+        Ok(Self(pipeline.with_shortcut(shortcut)))
     }
 
     super::pipeline_scratch!();

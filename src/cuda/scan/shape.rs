@@ -163,17 +163,5 @@ impl ScratchSize {
     }
 }
 
-/// Which of two kernels for short inputs takes `len` items, if either does, and with how many
-/// blocks. They hold `per_thread` items.
-pub fn short_run(len: usize, per_thread: [u32; 2]) -> Option<(usize, u32)> {
-    const MOST_BLOCKS: usize = MOST_THREADS as usize;
-    match per_thread.map(|items| len.div_ceil((items * MOST_THREADS) as usize).max(1)) {
-        [blocks, 1] if blocks > 1 => Some((1, 1)),
-        [blocks, _] if blocks <= MOST_BLOCKS / 2 => Some((0, blocks as u32)),
-        [_, blocks @ ..=MOST_BLOCKS] => Some((1, blocks as u32)),
-        _ => None,
-    }
-}
-
 #[cfg(test)]
 mod tests;

@@ -56,13 +56,6 @@ impl Work {
         matches!(self.body, Body::SegmentedScan | Body::SegmentedReduce)
     }
 
-    /// Whether the kernels for short inputs, if this work has any, take these marks.
-    pub fn is_short_with(&self, marks: &Marks) -> bool {
-        let few_offsets =
-            marks.source == MARKS_OFFSETS && marks.offset_count <= MOST_SHORT_OFFSETS.into();
-        few_offsets || !self.is_segmented()
-    }
-
     /// The size of an item in the frame, or zero if the frame holds none.
     pub fn frame_bytes(&self) -> u32 {
         match self.body {

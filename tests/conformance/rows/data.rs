@@ -59,3 +59,15 @@ pub fn segments<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
         tester.check(kind, &case);
     }
 }
+
+/// Long inputs whose mean segment says little of the longest.
+pub fn skewed_segments<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    let shapes =
+        [Shape::GiantsAmongShort, Shape::GiantsAmongShort, Shape::Mixed, Shape::UpTo(9000)];
+    let lengths = if B::QUEUED { [700_000, 1_300_000] } else { [70_000, 130_000] };
+    for ((form, shape), most) in share(tester, cross(&cross(Form::SPANS, &shapes), &lengths)) {
+        let (kind, len) = (tester.rng.choose(kinds), most - tester.rng.up_to(most / 8));
+        let case = Case { form, shape, ..tester.case(Effort::get().shorten(len)) };
+        tester.check(kind, &case);
+    }
+}

@@ -14,24 +14,39 @@ fn with_little_work(case: Case) -> Case {
     Case { count: count.then_some(MOST_ITEMS as u64), ..case }
 }
 
-/// Each size of the kernels for short inputs, the general ones, and a grid that has its offsets split first.
+/// Each size of the kernels for short inputs, a block for each segment, strips, the general kernels,
+/// and a grid that has its offsets split first.
 pub fn every_kernel_by_length<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    use Form::*;
+    use {Form::*, Shape::*};
     for kind in kinds {
         let mut cases = vec![
-            (200, Offsets32),
-            (900, Offsets64),
-            (1800, Offsets32),
-            (12_000, Offsets64),
-            (30_000, Flags),
+            (200, Offsets32, UpTo(500)),
+            (900, Offsets64, UpTo(500)),
+            (1800, Rows, UpTo(500)),
+            (12_000, Offsets64, UpTo(9000)),
+            (12_000, Offsets32, UpTo(2)),
+            (30_000, Flags, UpTo(500)),
         ];
         if B::QUEUED && kind.item_bytes <= 8 {
             let splits = kind.name.starts_with("segmented") && kind.name.contains("u32");
-            cases.push((if splits { 8_000_000 } else { 1_100_000 }, Offsets32));
+            cases.push((if splits { 8_000_000 } else { 1_100_000 }, Offsets32, UpTo(300)));
         }
-        for (len, form) in cases {
-            let case = Case { form, shape: Shape::UpTo(500), extra: false, ..tester.case(len) };
+        for (len, form, shape) in cases {
+            let case = Case { form, shape, extra: false, ..tester.case(len) };
             tester.check(kind, &with_little_work(case));
+        }
+    }
+}
+
+/// Each size of the kernels for short runs, and the general ones, which take every run with a count.
+pub fn every_kernel_of_glue<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    for kind in kinds {
+        let mut cases = vec![(301, None, false), (301, None, true), (3001, Some(2999), true)];
+        let has_sizes = kind.name.starts_with("gather") || kind.name.starts_with("scatter");
+        cases.extend((B::QUEUED && has_sizes).then_some((600_001, None, false)));
+        for (len, count, shifted) in cases {
+            let case = Case { count, shifted, ..tester.case(len) };
+            tester.check(kind, &case);
         }
     }
 }

@@ -7,7 +7,7 @@ mod misuse;
 mod plans;
 mod sorting;
 
-pub use data::{flags, properties, segments, shifted};
+pub use data::{flags, properties, segments, shifted, skewed_segments};
 pub use kernels::*;
 pub use lengths::{counts, edges, every_kind, long};
 pub use misuse::{bad_arguments, junk};

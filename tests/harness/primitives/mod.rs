@@ -52,10 +52,13 @@ pub fn built_in_families<B: Target>() -> Vec<Vec<Kind<B>>> {
     ]
 }
 
-/// The scans and reductions for which a GPU has kernels for short inputs.
-pub fn sums<B: Target>() -> Vec<Kind<B>> {
+/// Scans and reductions that between them have each of a GPU's shortcuts.
+pub fn shortcuts<B: Target>() -> Vec<Kind<B>> {
     let all = [scan(), segmented_scan(), segmented_reduce()].into_iter().flatten();
-    all.filter(|kind| kind.item_bytes >= 4 && kind.name.contains("Add")).collect()
+    let is_wanted = |name: &str| {
+        name.contains("Add") || (name.starts_with("segmented") && name.contains("Max"))
+    };
+    all.filter(|kind| kind.item_bytes >= 4 && is_wanted(&kind.name)).collect()
 }
 
 /// Every primitive that takes an operator, with ones that are not commutative.

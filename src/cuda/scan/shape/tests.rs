@@ -96,13 +96,3 @@ fn the_scratch_covers_every_run_up_to_the_capacity() {
         }
     });
 }
-
-#[test]
-fn a_short_run_has_a_thread_to_watch_each_tile() {
-    let run = |len| short_run(len, [4, 16]);
-    assert_eq!(run(0), Some((0, 1)));
-    assert_eq!(run(1025), Some((1, 1)));
-    assert_eq!(run(1 << 16), Some((0, 64)));
-    assert_eq!(run(1 << 20), Some((1, MOST_THREADS)));
-    assert_eq!(run((1 << 20) + 1), None);
-}

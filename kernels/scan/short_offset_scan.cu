@@ -1,3 +1,0 @@
-#include "scan/short_sums.cuh"
-
-SHORT_SUM_KERNELS(short_scan, ScanArgs, OffsetCuts)

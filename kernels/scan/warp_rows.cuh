@@ -1,0 +1,44 @@
+// Scans of items in registers. Each warp has some consecutive rows, of one pack for each lane.
+#pragma once
+#include "scan/block.cuh"
+
+template <class T, u32 ROWS> class WarpRows {
+public:
+    using C = Carry<T, false>;
+
+    DEVICE WarpRows(const T& identity, bool backward) : identity(identity), backward(backward) {}
+
+    // Returns all the warp's items combined. `place(row)` is that of this lane's pack in `input`.
+    template <class Op, class Place> DEVICE C load(const Op& op, const T* input, Place place) {
+#pragma unroll
+        for (u32 row = 0; row < ROWS; row++) packs[row] = place(row).load(input, identity);
+        C total{identity};
+#pragma unroll
+        for (u32 row = 0; row < ROWS; row++) {
+            packs[row] = packs[row].reversed_if(backward);
+            const C through = warp_scan(op, C{fold_pack(op, identity, packs[row])});
+            before[row] = join(op, total, exclusive_of(through, C{identity})).value;
+            total = join(op, total, shuffle(through, WARP - 1));
+        }
+        return total;
+    }
+
+    // Writes the scan from `start`, and returns its value after this lane's last pack.
+    template <class Op, class Place>
+    DEVICE T store(const Op& op, const T& start, bool exclusive, T* output, Place place) {
+        T run;
+#pragma unroll
+        for (u32 row = 0; row < ROWS; row++) {
+            run = op(start, before[row]);
+            scan_pack(op, run, packs[row], exclusive);
+            place(row).store(output, packs[row].reversed_if(backward));
+        }
+        return run;
+    }
+
+private:
+    T identity;
+    bool backward;
+    Pack<T> packs[ROWS];
+    T before[ROWS];
+};
