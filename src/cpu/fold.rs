@@ -11,6 +11,9 @@ use crate::Item;
 use crate::element::Encoding;
 use crate::op::Combine;
 
+/// The parts of a shorter segment end before the processor has learnt to fetch them ahead.
+const STREAMED_BYTES: usize = 64 << 10;
+
 /// How floats are grouped depends on the length alone.
 #[inline(always)]
 pub fn fold<T: Item, O: Combine<T>>(op: &O, items: &[T]) -> T {
@@ -40,7 +43,7 @@ pub fn folder<'a, S: Simd, T: Item, O: Combine<T>>(
             let bytes: &[u8] = bytemuck::cast_slice(&items[range.start..]);
             let len = (range.end - range.start) * size_of::<T>();
             cache::prefetch(bytes.as_ptr().wrapping_add(AHEAD));
-            if (BYTES + 1..AHEAD).contains(&len) {
+            if (BYTES + 1..STREAMED_BYTES).contains(&len) {
                 return by_lanes::<_, _, _, 1>(lanes, op, &bytes[..len]);
             } else if len <= BYTES
                 && let Some(vector) = bytes.first_chunk()

@@ -68,6 +68,8 @@ struct Edges<V> {
 
 fn by_cuts<S: Summary>(summary: &S, cuts: Cuts) -> usize {
     const MOST_GROUPS: usize = 256;
+    /// Starting and ending this many takes about as long as reading a tile.
+    const SEGMENTS_LIKE_A_TILE: usize = 256;
     let count = cuts.tiles(S::TILE);
     if count <= 1 {
         // SAFETY: nothing else writes any segment.
@@ -81,8 +83,8 @@ fn by_cuts<S: Summary>(summary: &S, cuts: Cuts) -> usize {
         let tile = |index| by_tile(summary, &cuts, cuts.tile(index, S::TILE));
         by_halves(summary, &cuts, tiles::piece(group, step, count), &tile)
     };
-    let grain = if cuts.count() / 64 > count { tiles::HEAVY } else { tiles::LIGHT };
-    let edges = match tiles::workers(count / grain) {
+    let light_tiles = count + cuts.count() / SEGMENTS_LIKE_A_TILE;
+    let edges = match tiles::workers((light_tiles / tiles::LIGHT).min(count / tiles::HEAVY)) {
         1 => by_halves(summary, &cuts, 0..groups, &group),
         workers => {
             let edges = tiles::collect(workers, groups, &group);
