@@ -8,6 +8,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::driver::*;
 use super::glue;
+use super::kernel::Kernel;
 use crate::{Error, Result};
 
 /// Which build of the kernels runs. Both give the same results, but for the rounding of floats.
@@ -55,6 +56,8 @@ pub struct Gpu {
     pub pool: Option<Handle>,
     /// Modules, by the address of their image.
     pub modules: Mutex<HashMap<usize, Handle>>,
+    /// Kernels, by the address of their image and their name.
+    pub kernels: Mutex<HashMap<(usize, String), Kernel>>,
     pub glue: OnceLock<glue::Kernels>,
     /// Pinned host memory, of which each handle has a word.
     pub fault_pages: Mutex<Vec<&'static [AtomicU32]>>,
@@ -115,6 +118,7 @@ impl Gpu {
             limits,
             pool: None,
             modules: Mutex::default(),
+            kernels: Mutex::default(),
             glue: OnceLock::new(),
             fault_pages: Mutex::default(),
             context,

@@ -56,7 +56,15 @@ impl Kernel {
 
     /// The kernel `name` of a fat binary, cubin or PTX text, which is loaded on first use.
     pub fn from_image(gpu: &Cuda, image: &'static [u8], name: &str) -> Result<Self> {
-        Self::find(gpu, image, name).map_err(|error| allocation_error(error, image.len()))
+        let known = || gpu.device().kernels.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (image.as_ptr() as usize, name.to_owned());
+        if let Some(&kernel) = known().get(&key) {
+            return Ok(kernel);
+        }
+        let kernel =
+            Self::find(gpu, image, name).map_err(|error| allocation_error(error, image.len()))?;
+        known().insert(key, kernel);
+        Ok(kernel)
     }
 
     fn find(gpu: &Cuda, image: &'static [u8], name: &str) -> Result<Self> {
