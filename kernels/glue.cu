@@ -39,6 +39,8 @@ GLUE_KERNEL(iota_8, IotaParams) {
     });
 }
 
+GLUE_KERNEL(short_ramp, ShortRampParams) { write_ramp(p); }
+
 GLUE_KERNEL(copy, CopyParams) {
     const u32 lead = u64(p.input) % VECTOR_BYTES;
     const Vector* vectors = reinterpret_cast<const Vector*>(p.input - lead);
@@ -68,12 +70,8 @@ GLUE_KERNEL(random_numbers, RandomParams) {
     GLUE_KERNEL(shortest_scatter_##bytes, ShortReorderParams) { short_reorder<Word, true, 1>(p); } \
     GLUE_KERNEL(short_copy_##bytes, ShortCopyParams) { short_copy<Word>(p); }
 
-#define NUMBER_KERNELS(bytes, Word)                                                                \
-    WORD_KERNELS(bytes, Word)                                                                      \
-    GLUE_KERNEL(short_ramp_##bytes, ShortRampParams) { short_ramp<Word>(p); }
-
-NUMBER_KERNELS(1, u8)
-NUMBER_KERNELS(2, u16)
-NUMBER_KERNELS(4, u32)
-NUMBER_KERNELS(8, u64)
+WORD_KERNELS(1, u8)
+WORD_KERNELS(2, u16)
+WORD_KERNELS(4, u32)
+WORD_KERNELS(8, u64)
 WORD_KERNELS(16, Vector)

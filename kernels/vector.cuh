@@ -15,3 +15,5 @@ DEVICE Vector shifted(const Vector& low, const Vector& high, u32 skew) {
     const auto word = [&](u32 i) { return __funnelshift_r(by_one[i], by_one[i + 1], 8 * skew); };
     return {word(0), word(1), word(2), word(3)};
 }
+
+DEVICE u8 byte_of(const Vector& vector, u32 index) { return u8(shifted(vector, {}, index).x); }

@@ -44,11 +44,15 @@ pub trait Engine<B, J: Job<B>>: Send + Sized {
     /// Prepares for up to `capacity` items, and if `segmented`, up to as many segments.
     fn new(backend: &B, job: &J, segmented: bool, capacity: usize) -> Result<Self>;
 
-    fn scratch_bytes(&self) -> usize;
+    fn scratch_bytes(&self) -> usize {
+        0
+    }
 
     /// Puts the scratch into the worst state that earlier runs could have left: junk wherever
     /// nothing is carried between runs, and any epoch about to wrap.
-    fn soil(&mut self, backend: &B) -> Result<()>;
+    fn soil(&mut self, _: &B) -> Result<()> {
+        Ok(())
+    }
 
     /// Runs on arguments that passed [`Job::check`], and have segments just if the engine is segmented.
     fn run(&mut self, backend: &B, job: &J, len: Length<B>, args: J::Args<'_>) -> Result<()>;

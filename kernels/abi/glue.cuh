@@ -60,11 +60,12 @@ struct ReorderParams {
     u32 wide_indices;
 };
 
+// Each vector of the output is the one before it, with `step` added to each of its words.
 struct ShortRampParams {
-    void* output;
-    u64 start;
+    u8* output;
+    u32 bytes;
     u32 step;
-    u32 words;
+    u32 first[4];
 };
 
 struct ShortCopyParams {
@@ -89,6 +90,6 @@ struct MapParams {
     void* output;
     // 1, or 0 if one right item serves every position.
     u32 right_step;
-    // Whether the buffers are aligned for packs.
+    // Whether the run goes in packs, for which the buffers are then aligned.
     u32 packed;
 };

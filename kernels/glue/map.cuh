@@ -1,7 +1,7 @@
 // Map and zip, which are compiled at run time with a user's function `F`.
 //
-// Small, aligned items go through registers in packs, and all others through shared memory in
-// tiles.
+// A short run of small, aligned items goes through registers in packs, and any other through shared
+// memory in tiles.
 #pragma once
 #include "glue/tile.cuh"
 #include "glue/vectors.cuh"

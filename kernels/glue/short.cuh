@@ -1,15 +1,21 @@
 // Short runs of a known length, where the time goes on each thread's instructions and waits. So a
-// thread has only a word or two, and there are no loops and no odd ends.
+// thread has only a word or two, and there are no loops.
 #pragma once
 #include "abi/glue.cuh"
 #include "common.cuh"
+#include "vector.cuh"
 
 DEVICE u32 grid_thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
-// A fill, or with a step of 1 an iota.
-template <class Word> DEVICE void short_ramp(const ShortRampParams& p) {
-    const u32 i = grid_thread();
-    if (i < p.words) static_cast<Word*>(p.output)[i] = Word(p.start + i * p.step);
+// A fill, or an iota of 32 bits. The threads after those with a vector have a byte of the last one.
+DEVICE void write_ramp(const ShortRampParams& p) {
+    const u32 i = grid_thread(), vectors = p.bytes / VECTOR_BYTES, rise = min(i, vectors) * p.step;
+    const Vector vector{p.first[0] + rise, p.first[1] + rise, p.first[2] + rise, p.first[3] + rise};
+    if (i < vectors) {
+        reinterpret_cast<Vector*>(p.output)[i] = vector;
+    } else if (i - vectors < p.bytes % VECTOR_BYTES) {
+        p.output[vectors * VECTOR_BYTES + (i - vectors)] = byte_of(vector, i - vectors);
+    }
 }
 
 template <class Word> DEVICE void short_copy(const ShortCopyParams& p) {

@@ -40,7 +40,6 @@ DEVICE void write_vectors(const Target& output, u32 lead, VectorAt vector, ByteA
 
 // Makes vector `i` of `output`, counted from its first byte, `vector(i)`.
 template <class VectorAt> DEVICE void generate(const Target& output, VectorAt vector) {
-    write_vectors(output, 0, vector, [&](u64 at) {
-        return u8(shifted(vector(at / VECTOR_BYTES), {}, at % VECTOR_BYTES).x);
-    });
+    write_vectors(output, 0, vector,
+                  [&](u64 at) { return byte_of(vector(at / VECTOR_BYTES), at % VECTOR_BYTES); });
 }

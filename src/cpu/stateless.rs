@@ -16,14 +16,6 @@ impl<J: Run> Engine<Cpu, J> for Stateless {
         Ok(Self)
     }
 
-    fn scratch_bytes(&self) -> usize {
-        0
-    }
-
-    fn soil(&mut self, _: &Cpu) -> Result<()> {
-        Ok(())
-    }
-
     #[inline(always)]
     fn run(&mut self, _: &Cpu, job: &J, len: Length<Cpu>, args: J::Args<'_>) -> Result<()> {
         job.run(len.get(), args)

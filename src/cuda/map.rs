@@ -2,13 +2,16 @@
 
 use super::abi::glue::MapParams;
 use super::abi::units::VECTOR_BYTES;
-use super::glue::{launch_tiles, shared_out};
+use super::glue::{is_short, launch_tiles, shared_out};
 use super::kernel::Kernel;
 use super::snippet::Code;
 use crate::engine::{Engine, Job, Length};
 use crate::primitive::{Map, Zip};
 use crate::view::InOut;
 use crate::{Binary, Cuda, Item, Result, Unary};
+
+/// The most items for each multiprocessor that go in packs. Tiles keep more bytes on their way.
+const MOST_PACKED: u64 = 1 << 15;
 
 /// The kernel of one map or zip.
 pub struct Mapper {
@@ -41,6 +44,7 @@ impl Mapper {
         let right_items = if right_step == 0 { 1 } else { self.pack_items };
         let places = [(left, self.pack_items), (right, right_items), (output, self.pack_items)];
         let packed = self.pack_items > 0
+            && is_short(gpu, len, len.most, MOST_PACKED)
             && (places.into_iter().zip(self.sizes))
                 .all(|((address, items), size)| address.is_multiple_of((items * size) as u64));
         let tiles = match packed {
@@ -65,14 +69,6 @@ impl<T: Item, U: Item, F: Unary<Cuda, T, U>> Engine<Cuda, Map<T, U, F>> for Mapp
         Self::compile(gpu, &job.function.code(), [input, input, output], input + output)
     }
 
-    fn scratch_bytes(&self) -> usize {
-        0
-    }
-
-    fn soil(&mut self, _: &Cuda) -> Result<()> {
-        Ok(())
-    }
-
     fn run(
         &mut self,
         gpu: &Cuda,
@@ -88,14 +84,6 @@ impl<T: Item, V: Item, U: Item, F: Binary<Cuda, T, V, U>> Engine<Cuda, Zip<T, V,
     fn new(gpu: &Cuda, job: &Zip<T, V, U, F>, _: bool, _: usize) -> Result<Self> {
         let sizes = [size_of::<T>(), size_of::<V>(), size_of::<U>()];
         Self::compile(gpu, &job.function.code(), sizes, sizes.iter().sum())
-    }
-
-    fn scratch_bytes(&self) -> usize {
-        0
-    }
-
-    fn soil(&mut self, _: &Cuda) -> Result<()> {
-        Ok(())
     }
 
     fn run(

@@ -4,7 +4,7 @@ mod grid;
 mod reorder;
 mod write;
 
-pub use grid::{launch_tiles, shared_out};
+pub use grid::{is_short, launch_tiles, shared_out};
 use reorder::{Reorder, ReorderKernels};
 
 use super::abi::glue::Target;
@@ -33,8 +33,8 @@ pub struct Kernels {
     random: Kernel,
     gather: ReorderKernels,
     scatter: ReorderKernels,
-    /// These two by the logarithm of the word's size.
-    short_ramp: Vec<Kernel>,
+    short_ramp: Kernel,
+    /// By the logarithm of the word's size.
     short_copy: Vec<Kernel>,
 }
 
@@ -43,11 +43,11 @@ impl Kernels {
         // The kernels use nothing that the tuned path adds, so one build serves every handle.
         let gpu = gpu.portable();
         let load = |name: &str| Kernel::load(&gpu, &modules::GLUE, name);
-        let by_word = |name: &str, widest: usize| -> Result<_> {
-            (0..=widest.ilog2()).map(|log| load(&format!("{name}_{}", 1 << log))).collect()
+        let by_word = |name: &str| -> Result<_> {
+            (0..=WIDEST_WORD.ilog2()).map(|log| load(&format!("{name}_{}", 1 << log))).collect()
         };
         let reorder = |name| -> Result<_> {
-            let of_size = |size| by_word(&format!("{size}{name}"), WIDEST_WORD);
+            let of_size = |size| by_word(&format!("{size}{name}"));
             let (general, short, shortest) =
                 (of_size("")?, of_size("short_")?, of_size("shortest_")?);
             Ok(ReorderKernels { general, short, shortest })
@@ -60,8 +60,8 @@ impl Kernels {
             random: load("random_numbers")?,
             gather: reorder("gather")?,
             scatter: reorder("scatter")?,
-            short_ramp: by_word("short_ramp", size_of::<u64>())?,
-            short_copy: by_word("short_copy", WIDEST_WORD)?,
+            short_ramp: load("short_ramp")?,
+            short_copy: by_word("short_copy")?,
         })
     }
 }

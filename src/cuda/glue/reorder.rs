@@ -8,7 +8,7 @@ use crate::cuda::kernel::Kernel;
 use crate::{Cuda, Index, Result, View};
 
 // The most items for each multiprocessor that the kernels for short runs take. Random accesses queue
-// within a multiprocessor, so the fewer the items, the thinner they are spread.
+// within a multiprocessor, so fewer items are spread over smaller tiles.
 const SHORTEST: u64 = 1 << 12;
 const SHORT: u64 = 1 << 15;
 

@@ -3,10 +3,14 @@
 use super::grid::{is_short, launch_tiles, shared_out};
 use super::{WIDEST_WORD, word_log};
 use crate::cuda::abi::glue::*;
-use crate::cuda::abi::units::{LINE_BYTES, VECTOR_BYTES};
+use crate::cuda::abi::units::{LINE_BYTES, SECTOR_BYTES, VECTOR_BYTES};
 use crate::cuda::kernel::Kernel;
 use crate::engine::Length;
 use crate::{Cuda, Item, Result, ViewMut};
+
+// The most words for each multiprocessor that the kernels for short runs take.
+const SHORT_RAMP: u64 = 1 << 13;
+const SHORT_COPY: u64 = 1 << 9;
 
 impl Target {
     pub(super) fn new<T: Item>(len: Length<Cuda>, output: ViewMut<Cuda, T>) -> Self {
@@ -24,25 +28,6 @@ impl Target {
         self.bytes().div_ceil(VECTOR_BYTES.into())
     }
 
-    /// The number of words of this size, if they are few enough for a thread to have one.
-    fn short_words(self, gpu: &Cuda, word_log: usize) -> Option<u32> {
-        let words = self.bytes() >> word_log;
-        is_short(gpu, self.len, words, 512).then_some(words as u32)
-    }
-
-    /// # Safety
-    /// As for [`launch_tiles`].
-    unsafe fn write_words<P>(
-        self,
-        gpu: &Cuda,
-        kernel: Kernel,
-        words: u32,
-        params: &P,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { launch_tiles(gpu, kernel, self.len, words.div_ceil(GLUE_THREADS).into(), params) }
-    }
-
     /// # Safety
     /// As for [`launch_tiles`].
     unsafe fn write_vectors<P>(self, gpu: &Cuda, kernel: Kernel, params: &P) -> Result<()> {
@@ -50,14 +35,18 @@ impl Target {
         unsafe { launch_tiles(gpu, kernel, self.len, shared_out(self.vectors()), params) }
     }
 
-    /// Queues `start, start + step, ..` if the run is short, and each item is an aligned number.
-    fn short_ramp(self, gpu: &Cuda, start: u64, step: u32) -> Option<Result<()>> {
-        let log = word_log(self.start | u64::from(self.item_bytes));
-        let kernel = *gpu.glue().short_ramp.get(log).filter(|_| self.item_bytes == 1 << log)?;
-        let words = self.short_words(gpu, log)?;
-        let params = ShortRampParams { output: self.start, start, step, words };
-        // SAFETY: the words are the output's items.
-        Some(unsafe { self.write_words(gpu, kernel, words, &params) })
+    fn is_short_ramp(self, gpu: &Cuda) -> bool {
+        self.start.is_multiple_of(SECTOR_BYTES.into())
+            && is_short(gpu, self.len, self.vectors(), SHORT_RAMP)
+    }
+
+    /// Only where [`is_short_ramp`](Self::is_short_ramp).
+    fn short_ramp(self, gpu: &Cuda, first: [u32; 4], step: u32) -> Result<()> {
+        let bytes = self.bytes() as u32;
+        let params = ShortRampParams { output: self.start, bytes, step, first };
+        let tiles = (bytes / VECTOR_BYTES + bytes % VECTOR_BYTES).div_ceil(GLUE_THREADS);
+        // SAFETY: the kernel touches only the output, which is aligned.
+        unsafe { launch_tiles(gpu, gpu.glue().short_ramp, self.len, tiles.into(), &params) }
     }
 
     pub(super) fn fill(self, gpu: &Cuda, item: &[u8]) -> Result<()> {
@@ -65,11 +54,12 @@ impl Target {
             return self.fill_pieces(gpu, item);
         }
         let vector: [u8; WIDEST_WORD] = std::array::from_fn(|at| item[at % item.len()]);
+        if self.is_short_ramp(gpu) {
+            return self.short_ramp(gpu, bytemuck::cast(vector), 0);
+        }
         let params = FillVectorsParams { output: self, vector: bytemuck::cast(vector) };
-        self.short_ramp(gpu, params.vector[0], 0).unwrap_or_else(|| {
-            // SAFETY: the kernel touches only the output.
-            unsafe { self.write_vectors(gpu, gpu.glue().fill_vectors, &params) }
-        })
+        // SAFETY: the kernel touches only the output.
+        unsafe { self.write_vectors(gpu, gpu.glue().fill_vectors, &params) }
     }
 
     /// An item that is too large for a kernel's argument is written a piece at a time.
@@ -91,27 +81,28 @@ impl Target {
 
     /// The items must have 4 or 8 bytes.
     pub(super) fn iota(self, gpu: &Cuda, start: u64) -> Result<()> {
-        let kernel = gpu.glue().iota[usize::from(self.item_bytes == 8)];
-        self.short_ramp(gpu, start, 1).unwrap_or_else(|| {
-            // SAFETY: the kernel touches only the output.
-            unsafe { self.write_vectors(gpu, kernel, &IotaParams { output: self, start }) }
-        })
+        let wide = self.item_bytes == 8;
+        if !wide && self.is_short_ramp(gpu) {
+            return self.short_ramp(gpu, [0, 1, 2, 3].map(|i| (start as u32).wrapping_add(i)), 4);
+        }
+        let kernel = gpu.glue().iota[usize::from(wide)];
+        // SAFETY: the kernel touches only the output.
+        unsafe { self.write_vectors(gpu, kernel, &IotaParams { output: self, start }) }
     }
 
     /// # Safety
     /// `input` must be the address of as many bytes as this has.
     pub(super) unsafe fn copy(self, gpu: &Cuda, input: u64) -> Result<()> {
         let (kernels, log) = (gpu.glue(), word_log(self.start | input | self.bytes()));
-        // SAFETY: the caller's promise, and the word divides both addresses and the size.
-        unsafe {
-            match self.short_words(gpu, log) {
-                Some(words) => {
-                    let params = ShortCopyParams { output: self.start, input, words };
-                    self.write_words(gpu, kernels.short_copy[log], words, &params)
-                }
-                None => self.write_vectors(gpu, kernels.copy, &CopyParams { output: self, input }),
-            }
+        let words = self.bytes() >> log;
+        if is_short(gpu, self.len, words, SHORT_COPY) {
+            let params = ShortCopyParams { output: self.start, input, words: words as u32 };
+            let tiles = words.div_ceil(GLUE_THREADS.into());
+            // SAFETY: the caller's promise, and the word divides both addresses and the size.
+            return unsafe { launch_tiles(gpu, kernels.short_copy[log], self.len, tiles, &params) };
         }
+        // SAFETY: the caller's promise.
+        unsafe { self.write_vectors(gpu, kernels.copy, &CopyParams { output: self, input }) }
     }
 
     pub(super) fn random(self, gpu: &Cuda, seed: u64, counter: u128, floats: bool) -> Result<()> {
