@@ -29,6 +29,7 @@ const GPU: &[(&str, &[usize])] = &[
         "{segscan/u32-flags8-tiny,segscan/u32-offsets-short,segreduce/u32-offsets-short}",
         &[20_011, 3_000_017],
     ),
+    ("{segscan,segreduce}/u32-offsets-{1000,30000}", &[100_003, 3_000_017]),
     ("{segscan,segreduce}/u32-offsets-{tiny,short,4096,8388608,powerlaw}", MIDDLE),
     ("{segscan,segreduce}/u32-offsets-{tiny,8388608,powerlaw}-vs-composed", MIDDLE),
     (

@@ -38,6 +38,7 @@ struct Marks {
     u32 first_bit;
     // A set bit at each multiple of the rows' pitch.
     u32 comb;
+    // With no marks, all the items are one row.
     u64 row_length;
     u64 row_pitch;
     // The rows of the whole buffer, whatever the count on the device.

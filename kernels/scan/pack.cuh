@@ -73,7 +73,11 @@ template <class T> struct PackPlace {
     DEVICE bool has(u32 i) const { return at + i >= begin && at + i < end; }
 
     DEVICE Pack<T> load(const T* items, T padding) const {
-        if (is_vector(items)) return Pack<T>::load(items + at);
+        return is_vector(items) ? Pack<T>::load(items + at) : load_singly(items, padding);
+    }
+
+    // Quicker where many warps have a partial pack, since `load` would take its two ways in turn.
+    DEVICE Pack<T> load_singly(const T* items, T padding) const {
         Pack<T> pack;
 #pragma unroll
         for (u32 i = 0; i < Pack<T>::ITEMS; i++) pack.items[i] = has(i) ? items[at + i] : padding;

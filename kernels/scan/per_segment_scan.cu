@@ -23,10 +23,11 @@ DEVICE void scan_piece(const WithOperands<ScanArgs, T>& params, const Op& op, co
             const u32 at = first + (row * WARP + lane_id()) * ITEMS;
             return PackPlace<T>{pass.backward && at < frame ? frame - ITEMS - at : at, begin, end};
         };
+        const auto load = [&](u32 row) { return place(row).load_singly(input, identity); };
         WarpRows<T, ROWS> rows(identity, pass.backward);
         const Carry<T, false> neutral{identity};
         const bool busy = first < frame;
-        const auto warps = scan_of_warps(op, neutral, busy ? rows.load(op, input, place) : neutral);
+        const auto warps = scan_of_warps(op, neutral, busy ? rows.load(op, load) : neutral);
         if (busy)
             rows.store(op, op(start, warps.before.value), params.args.exclusive, output, place);
         start = op(start, warps.total.value);

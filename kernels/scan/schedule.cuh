@@ -74,11 +74,7 @@ private:
         if constexpr (TUNED) {
             prefetch_to_l2(bytes.start, bytes.count);
         } else {
-#pragma unroll 1
-            for (u32 at = threadIdx.x * LINE_BYTES; at < bytes.count;
-                 at += blockDim.x * LINE_BYTES) {
-                prefetch_line(bytes.start + at);
-            }
+            fetch_by_threads(bytes, LINE_BYTES);
         }
     }
 

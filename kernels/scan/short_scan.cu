@@ -17,7 +17,8 @@ DEVICE void short_scan(const WithOperands<ScanArgs, T>& params) {
         return PackPlace<T>{unit_index<ROWS>(pass, turn.order, row) * Pack<T>::ITEMS, 0, len};
     };
     WarpRows<T, ROWS> rows(identity, pass.backward);
-    const C total = rows.load(op, reinterpret_cast<const T*>(pass.input), place);
+    const T* input = reinterpret_cast<const T*>(pass.input);
+    const C total = rows.load(op, [&](u32 row) { return place(row).load(input, identity); });
     const C before = carry_before_warp(op, pass.scratch, turn, C{identity}, total);
     const T run = rows.store(op, op(params.initial.get(), before.value), args.exclusive,
                              reinterpret_cast<T*>(args.output), place);

@@ -17,7 +17,7 @@ DEVICE u32 segment_count(const Pass& pass) { return gridDim.x - pass.strips.coun
 
 // No earlier segment reaches past this.
 DEVICE u64 segment_start(const Marks& marks, u32 index) {
-    return marks.source == MARKS_ROWS ? index * marks.row_pitch : offset_at(marks, index);
+    return marks.source == MARKS_OFFSETS ? offset_at(marks, index) : index * marks.row_pitch;
 }
 
 // The items of a segment. Bad offsets are reported, and give none.
@@ -27,7 +27,7 @@ struct Segment {
     DEVICE Segment(const Pass& pass, u32 index) {
         const Marks& marks = pass.marks;
         const u64 len = resolve(pass.len);
-        if (marks.source == MARKS_ROWS) {
+        if (marks.source != MARKS_OFFSETS) {
             begin = min(segment_start(marks, index), len);
             end = begin + min(marks.row_length, len - begin);
             return;
@@ -133,11 +133,8 @@ private:
     // Between them the strips bring all the items into L2, while other blocks wait for offsets.
     DEVICE void fetch() const {
         const u32 first = blockIdx.x * pass.strips.size;
-        const u32 end = min(first + pass.strips.size, u32(pass.len.most));
-        constexpr u32 STEP = SECTOR_BYTES / sizeof(T);
-#pragma unroll 1
-        for (u32 at = first + threadIdx.x * STEP; at < end; at += blockDim.x * STEP)
-            prefetch_line(reinterpret_cast<const T*>(pass.input) + at);
+        const u32 size = min(pass.strips.size, u32(pass.len.most) - first);
+        fetch_by_threads({pass.input + first * sizeof(T), size * u32(sizeof(T))}, SECTOR_BYTES);
     }
 
     DEVICE void find_crossings() {

@@ -20,11 +20,19 @@ DEVICE Tile even_tile(const Pass& pass, u64 len, u32 index) {
     return {origin, 0, u32(min(len - origin, u64(frame_size(pass)))), 0, 0};
 }
 
-// A tile's items in the input.
+// A range of global memory.
 struct Bytes {
     const u8* start;
     u32 count;
 };
+
+// Starts to bring a range into L2, with a request for each `step` bytes. The whole block calls
+// this.
+DEVICE void fetch_by_threads(const Bytes& bytes, u32 step) {
+#pragma unroll 1
+    for (u32 at = threadIdx.x * step; at < bytes.count; at += blockDim.x * step)
+        prefetch_line(bytes.start + at);
+}
 
 DEVICE Bytes item_bytes(const Pass& pass, const Tile& tile) {
     return {pass.input + (tile.origin + tile.begin) * pass.item_bytes,

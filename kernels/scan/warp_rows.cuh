@@ -8,10 +8,10 @@ public:
 
     DEVICE WarpRows(const T& identity, bool backward) : identity(identity), backward(backward) {}
 
-    // Returns all the warp's items combined. `place(row)` is that of this lane's pack in `input`.
-    template <class Op, class Place> DEVICE C load(const Op& op, const T* input, Place place) {
+    // Returns all the warp's items combined. `pack_of(row)` loads this lane's pack.
+    template <class Op, class PackOf> DEVICE C load(const Op& op, PackOf pack_of) {
 #pragma unroll
-        for (u32 row = 0; row < ROWS; row++) packs[row] = place(row).load(input, identity);
+        for (u32 row = 0; row < ROWS; row++) packs[row] = pack_of(row);
         C total{identity};
 #pragma unroll
         for (u32 row = 0; row < ROWS; row++) {
@@ -24,6 +24,7 @@ public:
     }
 
     // Writes the scan from `start`, and returns its value after this lane's last pack.
+    // `place(row)` is that of the pack in `output`.
     template <class Op, class Place>
     DEVICE T store(const Op& op, const T& start, bool exclusive, T* output, Place place) {
         T run;

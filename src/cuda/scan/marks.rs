@@ -53,7 +53,7 @@ impl Marks {
     /// The starts of the segments of `len` items, if there are segments.
     pub(super) fn segments(gpu: &Cuda, segments: Option<Segments<Cuda>>, len: usize) -> Self {
         match segments {
-            None => Self::default(),
+            None => Self { row_length: len as u64, ..Self::default() },
             Some(Segments::Flags(flags)) => Self::flags(flags),
             Some(Segments::Spans(Spans::Rows(rows))) => Self::rows(rows, len),
             Some(Segments::Spans(Spans::Offsets(offsets))) => match offsets.0 {

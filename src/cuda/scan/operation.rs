@@ -61,10 +61,9 @@ pub fn short_scan(gpu: &Cuda, code: &Code) -> Result<Option<Shortcut>> {
     Shortcut::short(gpu, &modules::SHORT_SCAN, &name, pack).map(Some)
 }
 
-/// The shortcut in `module` of a segmented scan or reduction.
-pub fn per_segment(gpu: &Cuda, module: &Module, code: &Code) -> Result<Option<Shortcut>> {
-    let load = |built_in| Kernel::load(gpu, module, &kernel_name(built_in));
-    Ok(wide_built_in(code).map(load).transpose()?.map(Shortcut::PerSegment))
+/// The kernel of `module` that gives each segment a block, if the operator has one.
+pub fn per_segment(gpu: &Cuda, module: &Module, code: &Code) -> Result<Option<Kernel>> {
+    wide_built_in(code).map(|op| Kernel::load(gpu, module, &kernel_name(op))).transpose()
 }
 
 pub fn sign_bit(number: NumberType) -> u64 {

@@ -4,6 +4,7 @@ use bytemuck::bytes_of;
 
 use super::operation::{Kernels, per_segment, short_scan, sign_bit};
 use super::pipeline::Pipeline;
+use super::shortcut::Shortcut;
 use super::work::{Body, Work, carry_words};
 use crate::cuda::abi::scan::{self as abi, Marks, Operation};
 use crate::cuda::kernel::{Kernel, modules};
@@ -45,7 +46,8 @@ impl<T: Item + Into<U>, U: Item, O: Operator<Cuda, U>> Engine<Cuda, Scan<T, U, O
 
         let shortcut = match body {
             Body::Scan => short_scan(gpu, &job.op.code())?,
-            Body::SegmentedScan => per_segment(gpu, &modules::PER_SEGMENT_SCAN, &job.op.code())?,
+            Body::SegmentedScan => per_segment(gpu, &modules::PER_SEGMENT_SCAN, &job.op.code())?
+                .map(Shortcut::PerSegment),
             _ => None,
         };
         let pipeline = Pipeline::new(gpu, &[(kernel, work)], capacity)?.with_shortcut(shortcut);

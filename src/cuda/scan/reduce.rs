@@ -2,6 +2,7 @@
 
 use super::operation::{Kernels, per_segment};
 use super::pipeline::Pipeline;
+use super::shortcut::Shortcut;
 use super::work::{Body, TALLY_WORDS, Work, carry_words};
 use crate::cuda::abi::scan::{self as abi, Marks, Operation};
 use crate::cuda::kernel::{Kernel, modules};
@@ -49,11 +50,9 @@ fn combining<T: Item>(
 impl<T: Item, O: Operator<Cuda, T>> Engine<Cuda, Reduce<T, O>> for Reducer {
     fn new(gpu: &Cuda, job: &Reduce<T, O>, segmented: bool, capacity: usize) -> Result<Self> {
         let pipeline = combining(gpu, &job.op, reduction::<T, T>(segmented), capacity)?;
-        let shortcut = match segmented {
-            true => per_segment(gpu, &modules::PER_SEGMENT_REDUCE, &job.op.code())?,
-            false => None,
-        };
-        Ok(Self(pipeline.with_shortcut(shortcut)))
+        let kernel = per_segment(gpu, &modules::PER_SEGMENT_REDUCE, &job.op.code())?;
+        let shortcut = if segmented { Shortcut::PerSegment } else { Shortcut::OneBlock };
+        Ok(Self(pipeline.with_shortcut(kernel.map(shortcut))))
     }
 
     super::pipeline_scratch!();

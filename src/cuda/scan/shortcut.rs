@@ -12,6 +12,8 @@ pub enum Shortcut {
     Short { kernels: [Kernel; 2], per_thread: [u32; 2] },
     /// A kernel that gives each segment a block, for runs by offsets or rows.
     PerSegment(Kernel),
+    /// The same kernel, for a short whole reduction as its only segment.
+    OneBlock(Kernel),
 }
 
 impl Shortcut {
@@ -40,6 +42,12 @@ impl Shortcut {
                 let (launch, strips) = per_segment_run(work, marks, len as u64, limits)?;
                 Some((kernel, launch, strips))
             }
+            Self::OneBlock(kernel) => {
+                const MOST_BYTES: usize = 48 << 10;
+                let launch = Launch { blocks: 1, threads: MOST_THREADS, ..Launch::default() };
+                let strips = Strips { size: u32::MAX, ..Strips::default() };
+                (len * work.item_bytes <= MOST_BYTES).then_some((kernel, launch, strips))
+            }
         }
     }
 }
@@ -63,11 +71,12 @@ fn per_segment_run(
     len: u64,
     limits: Limits,
 ) -> Option<(Launch, Strips)> {
-    /// For each multiprocessor, so many blocks start in about the time that tiles need to meet.
-    const FEW_SEGMENTS: u64 = 48;
-    // The mean sizes of a segment, in bytes, that repay a block of half the size and of the full.
-    const HALF_BLOCK: u64 = 3 << 10;
-    const FULL_BLOCK: u64 = 10 << 10;
+    /// For each multiprocessor, so many blocks run in about the time that tiles need to meet.
+    const FREE_BLOCKS: u64 = 32;
+    /// Tiles work through this many bytes in the time that one more block takes.
+    const BYTES_FOR_A_BLOCK: u64 = 3 << 10;
+    /// Segments of a smaller mean size get blocks of half the threads.
+    const BYTES_FOR_ALL_THREADS: u64 = 10 << 10;
     /// On a short input, strips are quicker than one block with a segment of more bytes than this.
     const MOST_ALONE: u64 = 16 << 10;
 
@@ -79,11 +88,10 @@ fn per_segment_run(
     let (item_bytes, l2_bytes) = (work.item_bytes as u64, u64::from(limits.l2_bytes));
     let bytes = len * item_bytes;
     let (mean, fetchable) = (bytes.checked_div(segments)?, bytes <= l2_bytes / 12);
-    let worth_blocks =
-        mean >= HALF_BLOCK || segments <= FEW_SEGMENTS * u64::from(limits.multiprocessors);
+    let most_segments = FREE_BLOCKS * u64::from(limits.multiprocessors) + bytes / BYTES_FOR_A_BLOCK;
     // A scan's strips read their items twice, and its tiles gain on its blocks as the input grows.
     let suits_scan = fetchable || (mean <= 4 * MOST_ALONE && bytes <= l2_bytes * 3 / 2);
-    if !worth_blocks || (work.body == Body::SegmentedScan && !suits_scan) {
+    if segments > most_segments || (work.body == Body::SegmentedScan && !suits_scan) {
         return None;
     }
 
@@ -92,7 +100,7 @@ fn per_segment_run(
     let longest = if marks.source == MARKS_ROWS { marks.row_length.min(len) } else { len };
     let count = if longest > size { len.div_ceil(size) } else { 0 };
     let blocks = i32::try_from(count + segments).ok()? as u32;
-    let threads = if mean >= FULL_BLOCK { MOST_THREADS } else { MOST_THREADS / 2 };
+    let threads = if mean >= BYTES_FOR_ALL_THREADS { MOST_THREADS } else { MOST_THREADS / 2 };
     let strips =
         Strips { count: count as u32, size: size.try_into().ok()?, fetch: fetchable.into() };
     Some((Launch { blocks, threads, ..Launch::default() }, strips))
