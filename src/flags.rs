@@ -1,5 +1,6 @@
 //! One yes or no for each item.
 
+use crate::view::copy_borrows;
 use crate::{Input, View};
 
 /// A type that holds one flag: `u32`, `u8` or `bool`. Any value but zero is set.
@@ -34,6 +35,8 @@ pub enum Format<'a, B> {
     U8(View<'a, B, u8>),
     Bits { bytes: View<'a, B, u8>, offset: usize, len: usize },
 }
+
+copy_borrows!(Flags<B>, Format<B>);
 
 impl<'a, B> Flags<'a, B> {
     /// `len` flags packed as in Arrow: least significant bit first, starting at bit `offset`.

@@ -78,6 +78,8 @@ impl<B: Backend, P: Primitive<B>, S: Extent> Plan<B, P, S> {
     }
 
     /// As [`execute`](Self::execute), for a run that writes to the plan's slots.
+    ///
+    /// The second argument of `args` only tells the compiler that the run's buffers outlive the slots.
     #[inline(always)]
     pub(crate) fn execute_with<'plan, 'args>(
         &'plan mut self,
@@ -91,6 +93,15 @@ impl<B: Backend, P: Primitive<B>, S: Extent> Plan<B, P, S> {
             count: Count(Value::new(&self.backend, held.count.view())),
             value: Value::new(&self.backend, held.value.view()),
         })
+    }
+
+    /// As [`execute`](Self::execute), for a run that leaves just a count.
+    #[inline(always)]
+    pub(crate) fn execute_counted<'plan, 'args>(
+        &'plan mut self,
+        args: impl for<'slot> FnOnce(ViewMut<'slot, B, u64>, &'slot &'args ()) -> P::Args<'slot>,
+    ) -> Result<Count<'plan, B>> {
+        Ok(self.execute_with(|slots, bound| args(slots.count, bound))?.count)
     }
 }
 

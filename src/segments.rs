@@ -1,6 +1,6 @@
 //! The ways to cut items into segments.
 
-use crate::view::Words;
+use crate::view::{Words, copy_borrows};
 use crate::{Flag, Flags, Index, Input, Key, View};
 
 /// Segments of one length at a fixed distance. The padding between them is left alone.
@@ -62,7 +62,7 @@ pub struct Runs<'a, B>(pub(crate) Words<'a, B>);
 
 impl<'a, B> Runs<'a, B> {
     /// The runs of `keys`, which has a key for each item.
-    pub fn of<K: Key>(keys: &'a (impl Input<B, Item = K> + ?Sized)) -> Self {
+    pub fn new<K: Key>(keys: &'a (impl Input<B, Item = K> + ?Sized)) -> Self {
         Self(Words::of(keys.view()))
     }
 }
@@ -105,6 +105,8 @@ impl<B> Segments<'_, B> {
         }
     }
 }
+
+copy_borrows!(Offsets<B>, OffsetFormat<B>, Runs<B>, Spans<B>, Segments<B>);
 
 macro_rules! conversions {
     ($($from:ty => $to:ident by $convert:expr;)*) => {$(

@@ -73,12 +73,20 @@ unsafe impl<B, T: Sync> Send for View<'_, B, T> {}
 // SAFETY: as for `Send`.
 unsafe impl<B, T: Sync> Sync for View<'_, B, T> {}
 
-impl<B, T> Copy for View<'_, B, T> {}
-impl<B, T> Clone for View<'_, B, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
+/// Makes shared borrows `Copy`. A derive would ask the same of the back end.
+macro_rules! copy_borrows {
+    ($($name:ident<$($parameter:ident),*>),*) => {$(
+        impl<$($parameter),*> Copy for $name<'_, $($parameter),*> {}
+        impl<$($parameter),*> Clone for $name<'_, $($parameter),*> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+    )*};
 }
+pub(crate) use copy_borrows;
+
+copy_borrows!(View<B, T>, Words<B>);
 
 impl<'a, B, T> View<'a, B, T> {
     /// # Safety

@@ -60,7 +60,7 @@ pub fn count<B: Backend>(backend: &B, tokens: &Tokens, top: usize) -> Result<Tal
     let mut ranks = backend.zeros::<u32>(top)?;
     backend.iota(1, &mut ranks)?;
     Plan::new(backend, Config::scan(Min).segmented(), top)?
-        .run_in_place(&mut ranks, Runs::of(&counts))?;
+        .run_in_place(&mut ranks, Runs::new(&counts))?;
 
     Ok(Tally {
         words: kept.get()?,

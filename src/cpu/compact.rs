@@ -123,13 +123,14 @@ impl Choice<'_> {
 impl<T: Item> Run for Compact<T> {
     #[inline]
     fn run(&self, len: usize, args: CompactArgs<Cpu, T>) -> Result<()> {
-        let (input, kept) = (&args.input.as_slice()[..len], args.kept.into_slice());
-        let rejected = args.rejected.map(|rejected| rejected.into_slice());
-        args.count.put(if len <= SHORT && !self.backward && rejected.is_none() {
-            pack_flagged(input.iter().copied(), args.flags.0, kept)
+        let CompactArgs { items, flags } = args;
+        let (input, kept) = (&items.input.as_slice()[..len], items.kept.into_slice());
+        let rejected = items.rejected.map(|rejected| rejected.into_slice());
+        items.count.put(if len <= SHORT && !self.backward && rejected.is_none() {
+            pack_flagged(input.iter().copied(), flags.0, kept)
         } else {
-            let flags = Marks::Flags(args.flags.0);
-            let mark = &|items, mask: &mut _| flags.fill(items, mask);
+            let flags = Marks::Flags(flags.0);
+            let mark = &|range, mask: &mut _| flags.fill(range, mask);
             Choice { len, backward: self.backward, grain: tiles::LIGHT, mark }
                 .pack(input, kept, rejected)
         });

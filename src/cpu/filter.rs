@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::compact::{Choice, SHORT, pack_short};
 use super::stateless::Run;
 use super::{masks, tiles};
-use crate::primitive::filter::{FilterArgs, FindArgs};
+use crate::primitive::compact::Packing;
+use crate::primitive::filter::FindArgs;
 use crate::primitive::{Filter, Find};
 use crate::{Cpu, Item, Result, Unary};
 
 impl<T: Item, F: Unary<Cpu, T, bool>> Run for Filter<T, F> {
     #[inline]
-    fn run(&self, len: usize, args: FilterArgs<Cpu, T>) -> Result<()> {
+    fn run(&self, len: usize, args: Packing<Cpu, T>) -> Result<()> {
         let (input, predicate) = (&args.input.as_slice()[..len], self.predicate.code());
         let (kept, rejected) =
             (args.kept.into_slice(), args.rejected.map(|rejected| rejected.into_slice()));

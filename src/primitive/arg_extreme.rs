@@ -95,14 +95,12 @@ impl<B: Backend, K: Key> Plan<B, ArgExtreme<K>, Segmented> {
     ) -> Result<Count<'_, B>> {
         let (input, segments) = (input.view(), Some(segments.into()));
         let (indices, extremes) = (indices.view_mut(), extremes.view_mut());
-        Ok(self
-            .execute_with(|slots, _| ArgExtremeArgs {
-                input,
-                segments,
-                indices,
-                extremes,
-                count: Some(slots.count),
-            })?
-            .count)
+        self.execute_counted(|count, _| ArgExtremeArgs {
+            input,
+            segments,
+            indices,
+            extremes,
+            count: Some(count),
+        })
     }
 }

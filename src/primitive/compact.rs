@@ -38,12 +38,29 @@ impl<T> Config<Compact<T>> {
     }
 }
 
-pub struct CompactArgs<'a, B, T> {
+/// The buffers of a compaction, however its items are chosen.
+pub struct Packing<'a, B, T> {
     pub input: View<'a, B, T>,
-    pub flags: Flags<'a, B>,
     pub kept: ViewMut<'a, B, T>,
     pub rejected: Option<ViewMut<'a, B, T>>,
     pub count: ViewMut<'a, B, u64>,
+}
+
+impl<B: Backend, T: Item> Packing<'_, B, T> {
+    #[inline(always)]
+    pub(super) fn check(&self, check: &mut Check<B>) -> Result<()> {
+        check.items("input", &self.input)?;
+        check.items("output", &self.kept)?;
+        if let Some(rejected) = &self.rejected {
+            check.items("rejected", rejected)?;
+        }
+        Ok(())
+    }
+}
+
+pub struct CompactArgs<'a, B, T> {
+    pub items: Packing<'a, B, T>,
+    pub flags: Flags<'a, B>,
 }
 
 impl<B: Backend, T: Item> Job<B> for Compact<T> {
@@ -51,13 +68,8 @@ impl<B: Backend, T: Item> Job<B> for Compact<T> {
 
     #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
-        check.items("input", &args.input)?;
-        check.flags(&args.flags)?;
-        check.items("output", &args.kept)?;
-        if let Some(rejected) = &args.rejected {
-            check.items("rejected", rejected)?;
-        }
-        Ok(())
+        args.items.check(check)?;
+        check.flags(&args.flags)
     }
 }
 
@@ -77,15 +89,10 @@ impl<B: Backend, T: Item> Plan<B, Compact<T>> {
         output: &mut (impl Output<B, Item = T> + ?Sized),
     ) -> Result<Count<'_, B>> {
         let (input, flags, kept) = (input.view(), flags.into(), output.view_mut());
-        Ok(self
-            .execute_with(|slots, _| CompactArgs {
-                input,
-                flags,
-                kept,
-                rejected: None,
-                count: slots.count,
-            })?
-            .count)
+        self.execute_counted(|count, _| CompactArgs {
+            items: Packing { input, kept, rejected: None, count },
+            flags,
+        })
     }
 
     /// As [`run`](Self::run), and packs the other items into `rejected` in the same way.
@@ -98,15 +105,10 @@ impl<B: Backend, T: Item> Plan<B, Compact<T>> {
     ) -> Result<Count<'_, B>> {
         let (input, flags) = (input.view(), flags.into());
         let (kept, rejected) = (output.view_mut(), Some(rejected.view_mut()));
-        Ok(self
-            .execute_with(|slots, _| CompactArgs {
-                input,
-                flags,
-                kept,
-                rejected,
-                count: slots.count,
-            })?
-            .count)
+        self.execute_counted(|count, _| CompactArgs {
+            items: Packing { input, kept, rejected, count },
+            flags,
+        })
     }
 }
 
@@ -163,8 +165,6 @@ impl<B: Backend, I: Index> Plan<B, FlagIndices<I>> {
         indices: &mut (impl Output<B, Item = I> + ?Sized),
     ) -> Result<Count<'_, B>> {
         let (flags, indices) = (flags.into(), indices.view_mut());
-        Ok(self
-            .execute_with(|slots, _| FlagIndicesArgs { flags, indices, count: slots.count })?
-            .count)
+        self.execute_counted(|count, _| FlagIndicesArgs { flags, indices, count })
     }
 }

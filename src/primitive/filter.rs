@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::compact::Packing;
 use crate::check::Check;
 use crate::engine::{Job, Primitive};
 use crate::{
@@ -32,24 +33,12 @@ impl<T, F> Config<Filter<T, F>> {
     }
 }
 
-pub struct FilterArgs<'a, B, T> {
-    pub input: View<'a, B, T>,
-    pub kept: ViewMut<'a, B, T>,
-    pub rejected: Option<ViewMut<'a, B, T>>,
-    pub count: ViewMut<'a, B, u64>,
-}
-
 impl<B: Backend, T: Item, F: Unary<B, T, bool>> Job<B> for Filter<T, F> {
-    type Args<'a> = FilterArgs<'a, B, T>;
+    type Args<'a> = Packing<'a, B, T>;
 
     #[inline(always)]
     fn check(&self, args: &Self::Args<'_>, check: &mut Check<B>) -> Result<()> {
-        check.items("input", &args.input)?;
-        check.items("output", &args.kept)?;
-        if let Some(rejected) = &args.rejected {
-            check.items("rejected", rejected)?;
-        }
-        Ok(())
+        args.check(check)
     }
 }
 
@@ -68,14 +57,7 @@ impl<B: Backend, T: Item, F: Unary<B, T, bool>> Plan<B, Filter<T, F>> {
         output: &mut (impl Output<B, Item = T> + ?Sized),
     ) -> Result<Count<'_, B>> {
         let (input, kept) = (input.view(), output.view_mut());
-        Ok(self
-            .execute_with(|slots, _| FilterArgs {
-                input,
-                kept,
-                rejected: None,
-                count: slots.count,
-            })?
-            .count)
+        self.execute_counted(|count, _| Packing { input, kept, rejected: None, count })
     }
 
     /// As [`run`](Self::run), and packs the other items into `rejected` in the same way.
@@ -86,9 +68,7 @@ impl<B: Backend, T: Item, F: Unary<B, T, bool>> Plan<B, Filter<T, F>> {
         rejected: &mut (impl Output<B, Item = T> + ?Sized),
     ) -> Result<Count<'_, B>> {
         let (input, kept, rejected) = (input.view(), output.view_mut(), Some(rejected.view_mut()));
-        Ok(self
-            .execute_with(|slots, _| FilterArgs { input, kept, rejected, count: slots.count })?
-            .count)
+        self.execute_counted(|count, _| Packing { input, kept, rejected, count })
     }
 }
 

@@ -103,8 +103,6 @@ impl<B: Backend, T: Item, O: Operator<B, T>> Plan<B, Reduce<T, O>, Segmented> {
         output: &mut (impl Output<B, Item = T> + ?Sized),
     ) -> Result<Count<'_, B>> {
         let (input, segments, output) = (input.view(), Some(segments.into()), output.view_mut());
-        Ok(self
-            .execute_with(|slots, _| ReduceArgs { input, segments, output, count: slots.count })?
-            .count)
+        self.execute_counted(|count, _| ReduceArgs { input, segments, output, count })
     }
 }

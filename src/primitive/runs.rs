@@ -153,7 +153,7 @@ impl<B: Backend, K: Key> Plan<B, Unique<K>> {
         unique: &mut (impl Output<B, Item = K> + ?Sized),
     ) -> Result<Count<'_, B>> {
         let (keys, unique) = (keys.view(), unique.view_mut());
-        Ok(self.execute_with(|slots, _| UniqueArgs { keys, unique, count: slots.count })?.count)
+        self.execute_counted(|count, _| UniqueArgs { keys, unique, count })
     }
 }
 
@@ -166,12 +166,10 @@ impl<B: Backend, K: Key, I: Index> Plan<B, RunLengths<K, I>> {
         lengths: &mut (impl Output<B, Item = I> + ?Sized),
     ) -> Result<Count<'_, B>> {
         let (keys, unique, lengths) = (keys.view(), unique.view_mut(), lengths.view_mut());
-        Ok(self
-            .execute_with(|slots, _| RunLengthsArgs {
-                runs: UniqueArgs { keys, unique, count: slots.count },
-                lengths,
-            })?
-            .count)
+        self.execute_counted(|count, _| RunLengthsArgs {
+            runs: UniqueArgs { keys, unique, count },
+            lengths,
+        })
     }
 }
 
@@ -186,12 +184,10 @@ impl<B: Backend, K: Key, T: Item, O: Operator<B, T>> Plan<B, ReduceByKey<K, T, O
     ) -> Result<Count<'_, B>> {
         let (keys, values) = (keys.view(), values.view());
         let (unique, reduced) = (unique.view_mut(), reduced.view_mut());
-        Ok(self
-            .execute_with(|slots, _| ReduceByKeyArgs {
-                runs: UniqueArgs { keys, unique, count: slots.count },
-                values,
-                reduced,
-            })?
-            .count)
+        self.execute_counted(|count, _| ReduceByKeyArgs {
+            runs: UniqueArgs { keys, unique, count },
+            values,
+            reduced,
+        })
     }
 }

@@ -49,6 +49,17 @@ pub struct TopKArgs<'a, B, K, V> {
     pub top_values: Option<ViewMut<'a, B, V>>,
 }
 
+impl<'a, B, K, V> TopKArgs<'a, B, K, V> {
+    fn of_keys(
+        keys: &'a (impl Input<B, Item = K> + ?Sized),
+        rows: Option<Rows>,
+        top_keys: &'a mut (impl Output<B, Item = K> + ?Sized),
+    ) -> Self {
+        let (keys, top_keys) = (keys.view(), top_keys.view_mut());
+        Self { keys, values: None, rows, top_keys, top_values: None }
+    }
+}
+
 impl<B: Backend, K: Key, P: Payload> Job<B> for TopK<K, P> {
     type Args<'a> = TopKArgs<'a, B, K, P::Value>;
 
@@ -92,13 +103,7 @@ impl<B: Backend, K: Key> Plan<B, TopK<K, KeysOnly>> {
         keys: &(impl Input<B, Item = K> + ?Sized),
         top_keys: &mut (impl Output<B, Item = K> + ?Sized),
     ) -> Result<()> {
-        self.execute(TopKArgs {
-            keys: keys.view(),
-            values: None,
-            rows: None,
-            top_keys: top_keys.view_mut(),
-            top_values: None,
-        })
+        self.execute(TopKArgs::of_keys(keys, None, top_keys))
     }
 }
 
@@ -111,14 +116,8 @@ impl<B: Backend, K: Key, V: Item> Plan<B, TopK<K, Values<V>>> {
         top_keys: &mut (impl Output<B, Item = K> + ?Sized),
         top_values: &mut (impl Output<B, Item = V> + ?Sized),
     ) -> Result<()> {
-        let (top_keys, top_values) = (top_keys.view_mut(), Some(top_values.view_mut()));
-        self.execute(TopKArgs {
-            keys: keys.view(),
-            values: Some(values.view()),
-            rows: None,
-            top_keys,
-            top_values,
-        })
+        let (values, top_values) = (Some(values.view()), Some(top_values.view_mut()));
+        self.execute(TopKArgs { values, top_values, ..TopKArgs::of_keys(keys, None, top_keys) })
     }
 }
 
@@ -130,8 +129,8 @@ impl<B: Backend, K: Key, I: Index> Plan<B, TopK<K, Indices<I>>> {
         top_keys: &mut (impl Output<B, Item = K> + ?Sized),
         indices: &mut (impl Output<B, Item = I> + ?Sized),
     ) -> Result<()> {
-        let (top_keys, top_values) = (top_keys.view_mut(), Some(indices.view_mut()));
-        self.execute(TopKArgs { keys: keys.view(), values: None, rows: None, top_keys, top_values })
+        let top_values = Some(indices.view_mut());
+        self.execute(TopKArgs { top_values, ..TopKArgs::of_keys(keys, None, top_keys) })
     }
 }
 
@@ -143,13 +142,7 @@ impl<B: Backend, K: Key> Plan<B, TopK<K, KeysOnly>, Segmented> {
         rows: Rows,
         top_keys: &mut (impl Output<B, Item = K> + ?Sized),
     ) -> Result<()> {
-        self.execute(TopKArgs {
-            keys: keys.view(),
-            values: None,
-            rows: Some(rows),
-            top_keys: top_keys.view_mut(),
-            top_values: None,
-        })
+        self.execute(TopKArgs::of_keys(keys, Some(rows), top_keys))
     }
 }
 
@@ -163,13 +156,11 @@ impl<B: Backend, K: Key, V: Item> Plan<B, TopK<K, Values<V>>, Segmented> {
         top_keys: &mut (impl Output<B, Item = K> + ?Sized),
         top_values: &mut (impl Output<B, Item = V> + ?Sized),
     ) -> Result<()> {
-        let (top_keys, top_values) = (top_keys.view_mut(), Some(top_values.view_mut()));
+        let (values, top_values) = (Some(values.view()), Some(top_values.view_mut()));
         self.execute(TopKArgs {
-            keys: keys.view(),
-            values: Some(values.view()),
-            rows: Some(rows),
-            top_keys,
+            values,
             top_values,
+            ..TopKArgs::of_keys(keys, Some(rows), top_keys)
         })
     }
 }
@@ -183,13 +174,7 @@ impl<B: Backend, K: Key, I: Index> Plan<B, TopK<K, Indices<I>>, Segmented> {
         top_keys: &mut (impl Output<B, Item = K> + ?Sized),
         indices: &mut (impl Output<B, Item = I> + ?Sized),
     ) -> Result<()> {
-        let (top_keys, top_values) = (top_keys.view_mut(), Some(indices.view_mut()));
-        self.execute(TopKArgs {
-            keys: keys.view(),
-            values: None,
-            rows: Some(rows),
-            top_keys,
-            top_values,
-        })
+        let top_values = Some(indices.view_mut());
+        self.execute(TopKArgs { top_values, ..TopKArgs::of_keys(keys, Some(rows), top_keys) })
     }
 }

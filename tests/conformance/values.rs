@@ -112,7 +112,7 @@ pub fn segmented_scans<B: Backend>(backend: &B) -> Result<()> {
         config = if exclusive { config.exclusive() } else { config };
         let mut plan = Plan::new(backend, config, 8)?;
         let forms: [parprim::Segments<B>; 3] =
-            [(&heads).into(), Offsets::new(&offsets).into(), Runs::of(&keys).into()];
+            [(&heads).into(), Offsets::new(&offsets).into(), Runs::new(&keys).into()];
         for segments in forms {
             let mut output = backend.zeros(8)?;
             plan.run(&input, segments, &mut output)?;

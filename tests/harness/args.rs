@@ -71,10 +71,10 @@ impl<'a, B: Target> Args<'a, B> {
         // Floats are among the types, since runs must compare their bits and not their values.
         match self.has("keys").then(|| self.width("keys")) {
             None => self.spans().into(),
-            Some(1) => Runs::of(self.lend::<i8>("keys")).into(),
-            Some(2) => Runs::of(self.lend::<u16>("keys")).into(),
-            Some(4) => Runs::of(self.lend::<f32>("keys")).into(),
-            Some(_) => Runs::of(self.lend::<f64>("keys")).into(),
+            Some(1) => Runs::new(self.lend::<i8>("keys")).into(),
+            Some(2) => Runs::new(self.lend::<u16>("keys")).into(),
+            Some(4) => Runs::new(self.lend::<f32>("keys")).into(),
+            Some(_) => Runs::new(self.lend::<f64>("keys")).into(),
         }
     }
 

@@ -7,8 +7,10 @@ use crate::cuda::abi::scan::{CompactArgs, MOST_STAGED_BYTES, Marks};
 use crate::cuda::abi::units::VECTOR_BYTES;
 use crate::cuda::kernel::{Kernel, modules};
 use crate::engine::{Engine, Job, Length};
+use crate::primitive::compact::Packing;
+use crate::primitive::runs::UniqueArgs;
 use crate::primitive::{Compact, Filter, FlagIndices, RunLengths, Unique};
-use crate::{Cuda, Index, Item, Key, Result, Unary, View, ViewMut};
+use crate::{Cuda, Index, Item, Key, Result, Unary};
 
 pub struct Compactor(Pipeline<CompactArgs>);
 
@@ -39,17 +41,16 @@ impl Compactor {
 }
 
 impl CompactArgs {
-    fn moving<T: Item>(
-        input: View<Cuda, T>,
-        kept: ViewMut<Cuda, T>,
-        rejected: Option<ViewMut<Cuda, T>>,
-        count: ViewMut<Cuda, u64>,
-    ) -> Self {
+    fn moving<T: Item>(Packing { input, kept, rejected, count }: Packing<Cuda, T>) -> Self {
         let (kept, rejected) = (kept.address(), rejected.map_or(0, |rejected| rejected.address()));
         let all =
             input.address() | kept | rejected | size_of::<T>() as u64 | u64::from(VECTOR_BYTES);
         let piece_bytes = 1 << all.trailing_zeros();
         Self { kept, rejected, count: count.address(), piece_bytes, ..Self::default() }
+    }
+
+    fn of_runs<K: Key>(UniqueArgs { unique, count, .. }: UniqueArgs<Cuda, K>) -> Self {
+        Self { kept: unique.address(), count: count.address(), ..Self::default() }
     }
 }
 
@@ -75,10 +76,10 @@ impl<T: Item> Engine<Cuda, Compact<T>> for Compactor {
         len: Length<Cuda>,
         args: <Compact<T> as Job<Cuda>>::Args<'_>,
     ) -> Result<()> {
-        let (variant, marks) = (args.rejected.is_some().into(), Marks::flags(args.flags));
-        let outputs = CompactArgs::moving(args.input, args.kept, args.rejected, args.count);
+        let (items, marks) = (args.items, Marks::flags(args.flags));
+        let (variant, input) = (items.rejected.is_some().into(), items.input.address());
         // SAFETY: the kernel is this job's, and the arguments are checked.
-        unsafe { self.0.run_variant(variant, gpu, len, args.input.address(), marks, outputs) }
+        unsafe { self.0.run_variant(variant, gpu, len, input, marks, CompactArgs::moving(items)) }
     }
 }
 
@@ -99,9 +100,9 @@ impl<T: Item, F: Unary<Cuda, T, bool>> Engine<Cuda, Filter<T, F>> for Compactor 
         len: Length<Cuda>,
         args: <Filter<T, F> as Job<Cuda>>::Args<'_>,
     ) -> Result<()> {
-        let outputs = CompactArgs::moving(args.input, args.kept, args.rejected, args.count);
+        let (input, outputs) = (args.input.address(), CompactArgs::moving(args));
         // SAFETY: the kernel is this job's, and the arguments are checked.
-        unsafe { self.0.run(gpu, len, args.input.address(), Marks::default(), outputs) }
+        unsafe { self.0.run(gpu, len, input, Marks::default(), outputs) }
     }
 }
 
@@ -144,9 +145,9 @@ impl<K: Key> Engine<Cuda, Unique<K>> for Compactor {
         len: Length<Cuda>,
         args: <Unique<K> as Job<Cuda>>::Args<'_>,
     ) -> Result<()> {
-        let outputs = CompactArgs::moving(args.keys, args.unique, None, args.count);
+        let (marks, outputs) = (Marks::keys(args.keys), CompactArgs::of_runs(args));
         // SAFETY: the kernel is this job's, and the arguments are checked.
-        unsafe { self.0.run(gpu, len, 0, Marks::keys(args.keys), outputs) }
+        unsafe { self.0.run(gpu, len, 0, marks, outputs) }
     }
 }
 
@@ -164,13 +165,13 @@ impl<K: Key, I: Index> Engine<Cuda, RunLengths<K, I>> for Compactor {
         len: Length<Cuda>,
         args: <RunLengths<K, I> as Job<Cuda>>::Args<'_>,
     ) -> Result<()> {
-        let runs = args.runs;
+        let marks = Marks::keys(args.runs.keys);
         let outputs = CompactArgs {
             lengths: args.lengths.address(),
             index_bytes: size_of::<I>() as u32,
-            ..CompactArgs::moving(runs.keys, runs.unique, None, runs.count)
+            ..CompactArgs::of_runs(args.runs)
         };
         // SAFETY: the kernel is this job's, and the arguments are checked.
-        unsafe { self.0.run(gpu, len, 0, Marks::keys(runs.keys), outputs) }
+        unsafe { self.0.run(gpu, len, 0, marks, outputs) }
     }
 }
