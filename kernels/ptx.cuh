@@ -3,6 +3,8 @@
 #pragma once
 #include "common.cuh"
 
+DEVICE u32 shared_address(const void* pointer) { return u32(__cvta_generic_to_shared(pointer)); }
+
 // Loads and stores that other blocks of this launch may race with.
 
 DEVICE u32 load_relaxed(const u32* from) {
@@ -29,6 +31,21 @@ DEVICE void store_relaxed(u32* to, u32 value) {
 
 DEVICE void store_relaxed(u64* to, u64 value) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(value) : "memory");
+}
+
+// Returns the old value. Unlike `atomicAdd`, this is not compiled into a sum over the warp, which
+// would wait for the result at once.
+DEVICE u32 increment(u32* counter) {
+    u32 old;
+    asm volatile("atom.relaxed.gpu.global.inc.u32 %0, [%1], -1;"
+                 : "=r"(old)
+                 : "l"(counter)
+                 : "memory");
+    return old;
+}
+
+DEVICE void add_release(u64* to, u64 value) {
+    asm volatile("red.release.gpu.global.add.u64 [%0], %1;" ::"l"(to), "l"(value) : "memory");
 }
 
 // Steering the compiler.
@@ -89,11 +106,18 @@ template <class W> DEVICE auto load_if(bool wanted, const W* from) {
     return word;
 }
 
+// A load that stays where it is written, however much later its value is used.
+DEVICE u32 load_now(const u32* from) {
+    u32 word;
+    asm volatile("ld.global.u32 %0, [%1];" : "=r"(word) : "l"(from));
+    return word;
+}
+
 // Likewise an atomic addition in shared memory.
 DEVICE u32 add_if(bool wanted, u32* to, u32 value) {
     asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p atom.shared.add.u32 %0, [%2], %0;}"
                  : "+r"(value)
-                 : "r"(u32(wanted)), "r"(u32(__cvta_generic_to_shared(to)))
+                 : "r"(u32(wanted)), "r"(shared_address(to))
                  : "memory");
     return value;
 }
@@ -104,6 +128,20 @@ DEVICE void add_earlier_lane(u32& value, u32 distance) {
                  "@p add.u32 %0, %0, earlier;}"
                  : "+r"(value)
                  : "r"(distance));
+}
+
+// Adds 1 to `total` if `a + b` overflows. Two of these share an addition, where each comparison
+// would take two.
+DEVICE void count_carry(u32& total, u32 a, u32 b) {
+    asm("{.reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, %0, 0;}"
+        : "+r"(total)
+        : "r"(a), "r"(b));
+}
+
+DEVICE void count_carry(u32& total, u64 a, u64 b) {
+    asm("{.reg .u64 sum; add.cc.u64 sum, %1, %2; addc.u32 %0, %0, 0;}"
+        : "+r"(total)
+        : "l"(a), "l"(b));
 }
 
 // The value of the IEEE half in the low bits.
@@ -118,9 +156,8 @@ DEVICE f32 widen_half(u32 bits) {
 // Whether a thread can leave such words on their way, with no registers to hold them.
 template <class W> constexpr bool COPIES_LATER = TUNED && sizeof(W) >= 4;
 
-// For each `i` below `N` that is `wanted`, copies the word at `from(i)` to `to[i * STEP]`,
-// which may be wider. The
-// thread may rely on that after `wait_for_copies`.
+// For each `i` below `N` that is `wanted`, copies the word at `from(i)` to `to[i * STEP]`, which
+// may be wider. The thread may rely on that after `wait_for_copies`.
 template <u32 N, u32 STEP, class W, class Wanted, class From>
 DEVICE void copy_to_shared(W* to, Wanted wanted, From from) {
     if constexpr (COPIES_LATER<W> && sizeof(*from(0)) == sizeof(W)) {
@@ -128,7 +165,7 @@ DEVICE void copy_to_shared(W* to, Wanted wanted, From from) {
         const W* sources[N];
 #pragma unroll
         for (u32 i = 0; i < N; i++) sources[i] = from(i);
-        const u32 at = __cvta_generic_to_shared(to);
+        const u32 at = shared_address(to);
 #pragma unroll
         for (u32 i = 0; i < N; i++)
             asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0;"
@@ -193,8 +230,6 @@ DEVICE void prefetch_line(const void* at) { asm volatile("prefetch.global.L2 [%0
 
 #if PARPRIM_TUNED
 // Bulk copies. Addresses and sizes are multiples of 16.
-
-DEVICE u32 shared_address(const void* pointer) { return u32(__cvta_generic_to_shared(pointer)); }
 
 // Orders this thread's ordinary writes to shared memory before later bulk copies.
 DEVICE void fence_before_bulk_copy() {

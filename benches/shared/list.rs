@@ -61,6 +61,7 @@ const GPU: &[(&str, &[usize])] = &[
         "sort/{u32,u64,u32+u32}-{clusters,nested,one-bucket,crowded,duplicates}",
         &[300_007, 100_000_007],
     ),
+    ("sort/{u32,u64,u32+u32}-{zipf,and3}", &[30_011, 2_500_009, 4_700_021]),
     (
         "{sort/u32+u32-zipf,sort/u64-narrow,sort/u32-few,argsort/f32-normal}",
         &[4_999, 100_003, 3_000_017],
@@ -71,7 +72,7 @@ const GPU: &[(&str, &[usize])] = &[
     ),
     ("segsort/{u32,u32+u32}-{tiny,short,4096,131072,8388608,powerlaw}", MIDDLE),
     ("segsort/u32-{short,131072,8388608,powerlaw}-vs-composed", MIDDLE),
-    ("segsort/u32-{33,1500,20011}", &[3_000_017]),
+    ("segsort/u32-{20,33,1500,20011}", &[3_000_017]),
     ("topk/f32-normal-{k1024,131072-k50,k1,k100000,1000-k8}", MIDDLE),
     ("topk/f32-normal-k50", &[50_257, 3_000_017]),
     //

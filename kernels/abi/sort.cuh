@@ -43,6 +43,24 @@ constexpr u32 DEAL_THREADS = 1024;
 constexpr u32 DEAL_SAMPLES = 256;
 constexpr u32 DEAL_ITEMS = 9;
 
+// Ranking. A block has fewer than 2^depth items of its own.
+constexpr u32 RANK_THREADS = 1024;
+constexpr u32 LEAST_RANK_DEPTH = 5;
+constexpr u32 MOST_RANK_DEPTH = 8;
+
+// Passes by digit. The portable path has a quarter of the threads.
+constexpr u32 DIGIT_THREADS = 1024;
+constexpr u32 PASS_BITS = 8;
+constexpr u32 DIGITS = 1 << PASS_BITS;
+constexpr u32 MOST_PASSES = 4;
+// A tile has LEAF_ITEMS for each thread. On the tuned path, shorter tiles have half the threads,
+// and may have fewer items for each.
+constexpr u32 FEWER_DIGIT_ITEMS = 9;
+constexpr u32 FEWEST_DIGIT_ITEMS = 5;
+constexpr u32 GROUP_CHUNKS = 12;
+constexpr u32 MOST_GROUPS = 43;
+constexpr u32 MOST_CHUNKS = MOST_GROUPS * GROUP_CHUNKS;
+
 // Turns a key into bits whose unsigned order is the order asked for.
 struct KeyOrder {
     u64 flip;
@@ -182,6 +200,7 @@ struct PartitionArgs {
     Split* splits;
     Job* jobs[2]; // by the parity of the level
     u64* arena;
+    u32* yielded;       // if not null, set to leave uneven keys to the next launch
     u32 arena_words;    // for each parity
     f32 arena_per_item; // the words that a bucket may take for each of its items
     u32 map_at;         // the byte of shared memory where the map of runs is
@@ -207,6 +226,43 @@ struct DealArgs {
     Length len;
     u32 seed;
     u32 in_place;
+};
+
+struct RankArgs {
+    Items items;
+    Length len;
+    u32 share; // the items of each block
+    u32 depth;
+    u32 place; // where they go
+};
+
+// How many items of some chunks have no more than each digit.
+struct DigitGroup {
+    u32 none[32]; // for the digit before the first
+    u32 up_to[DIGITS];
+};
+
+// All zero between runs.
+struct DigitProgress {
+    Phase phases[2 * MOST_PASSES];
+    u32 exits;
+    u32 yielded;
+    u32 padding[30];
+    DigitGroup groups[2 * MOST_GROUPS]; // by the parity of the pass
+};
+
+struct DigitArgs {
+    Items items;
+    Length len;
+    DigitProgress* progress;
+    u32* chunk_counts;
+    u32* tile_counts;
+    u32 tile_items;
+    u32 thread_items;
+    u32 chunks;
+    u32 passes;
+    u32 digit_bits;
+    u32 if_yielded; // whether to sort only what a partition has left
 };
 
 struct SegmentArgs {

@@ -8,6 +8,11 @@ DEVICE u32 thread_id() { return fresh(threadIdx.x); }
 DEVICE u32 own_lane() { return thread_id() % WARP; }
 DEVICE u32 own_warp() { return thread_id() / WARP; }
 
+// Makes the block's size a constant from here on, which `__builtin_assume` does only in part.
+DEVICE void require_threads(u32 threads) {
+    if (blockDim.x != threads) __trap(), __builtin_unreachable();
+}
+
 DEVICE u32 block_warps() { return blockDim.x / WARP; }
 DEVICE u32 earlier_lanes() { return (1u << own_lane()) - 1; }
 
@@ -34,6 +39,14 @@ template <class T, class Combine> DEVICE T warp_fold(T value, Combine combine) {
 #pragma unroll
     for (u32 distance = WARP / 2; distance > 0; distance /= 2)
         value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+}
+
+// The sum over each `TEAM` lanes, which is a power of two.
+template <u32 TEAM> DEVICE u32 team_sum(u32 value) {
+#pragma unroll
+    for (u32 distance = 1; distance < TEAM; distance *= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
     return value;
 }
 

@@ -90,6 +90,15 @@ private:
         return fitting_bins() < FEWEST_BINS || sample.spread(bins, bin_of).skew <= most_skew;
     }
 
+    // Whether the bins that `divides_by_bits` chose would have crowded leaves.
+    DEVICE bool has_clusters() const {
+        const u32 last_step = (map.high - map.low) >> map.shift,
+                  scale = step_scale(last_step, sample.CELLS);
+        return last_step >= sample.CELLS && sample.is_clustered([&](B bits) {
+            return scale_step((bits - B(map.low)) >> map.shift, scale);
+        });
+    }
+
     // Likewise for equal ranges of a float's value, from a little before the sample's `least` to a
     // little past its `greatest`.
     DEVICE bool divides_by_value(B least, B greatest, bool half) {
@@ -167,11 +176,17 @@ private:
         const KeyOrder& order = args.items.order;
         const u32 readings = !order.negative_flip || order.partial ? 0 : order.unused_bits ? 2 : 1;
         const u32 turn_of_bits = readings == 1 && level > 0;
+        const bool may_yield = args.yielded && is_from_input();
 #pragma unroll 1
-        for (u32 turn = 0; turn <= readings; turn++)
-            if (turn == turn_of_bits ? divides_by_bits()
-                                     : divides_by_value(least, greatest, turn == 2))
+        for (u32 turn = 0; turn <= readings; turn++) {
+            if (turn != turn_of_bits) {
+                if (divides_by_value(least, greatest, turn == 2)) return;
+            } else if (divides_by_bits()) {
+                if (may_yield && has_clusters()) task = YIELD;
                 return;
+            }
+        }
+        if (may_yield) return void(task = YIELD);
         divide_by_splitters();
     }
 

@@ -9,8 +9,10 @@
 #include "sort/lists.cuh"
 
 template <class B, bool STABLE> class Deal {
+public:
     static constexpr u32 BLOCK = TUNED ? DEAL_THREADS : DEAL_THREADS / 4;
 
+private:
     // Comes just before the item with these bits at this position.
     struct Cut {
         B bits;
@@ -153,6 +155,7 @@ public:
 };
 
 template <class B, bool STABLE> DEVICE void deal(const DealArgs& args) {
+    require_threads(Deal<B, STABLE>::BLOCK);
     wait_for_earlier_kernels();
     let_next_kernel_start();
     Deal<B, STABLE>(args).run();

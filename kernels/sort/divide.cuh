@@ -94,7 +94,7 @@ DEVICE void list_fills(const PartitionArgs& args, u32 level, const Split& split)
 #pragma unroll 1
     for (u32 tile = thread_id(); tile < split.tiles; tile += THREADS) {
         const u64 first = u64(tile) * args.lists.tile_items;
-        const u16 count = min(split.bucket.count - first, u64(args.lists.tile_items));
+        const u16 count = items_in_tile(split.bucket.count, first, args.lists.tile_items);
         args.jobs[level % 2][first_slot + tile] = {
             counts, split.bucket.target + first, 0, count, FILL, OUTPUT};
     }

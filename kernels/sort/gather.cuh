@@ -95,14 +95,12 @@ class Gather {
         }
     }
 
-    template <class W, class B, u32 ITEMS>
-    DEVICE void read_mapped(const W* from, u32 count, B (&words)[ITEMS]) const {
-        // Without the pauses, the compiler works out every shift before it loads, and spills.
-        const auto shift = [shifts = Shifts(*this)](u32 row) mutable {
+    // Without the pauses, the compiler works out every shift before it loads, and spills.
+    DEVICE auto paced_shifts() const {
+        return [shifts = Shifts(*this)](u32 row) mutable {
             if (row % 8 == 0) __syncwarp();
             return shifts(row);
         };
-        load_share(from - BIAS, count, shift, words);
     }
 
 public:
@@ -116,7 +114,7 @@ public:
         map_runs<ITEMS>(0, -source.skip, count);
         if (map().rows)
             return with_keys<B>(items, route.from, [&](const auto* all) {
-                read_mapped(all + route.start, count, keys);
+                load_share(all + route.start - BIAS, count, paced_shifts(), keys);
             });
         const WarpShare<ITEMS> share(count);
         B* const staged = shared_at<B>(0) + share.first;
@@ -145,7 +143,7 @@ public:
     DEVICE bool read_words(const u32* from, u32 count, u32 (&words)[ITEMS]) const {
         if (!source.width) return Adjacent().read_words(from, count, words);
         if (!map().rows) return false;
-        read_mapped(from, count, words);
+        request_share(from - BIAS, BIAS, count, paced_shifts(), words);
         return true;
     }
 

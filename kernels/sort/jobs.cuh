@@ -36,7 +36,7 @@ struct JobQueue {
         if (holds_ticket) phase().next_ticket();
         if (root_items) {
             found.source.start = found.target = u64(ticket) * args.lists.tile_items;
-            found.count = min(root_items - found.target, u64(args.lists.tile_items));
+            found.count = items_in_tile(root_items, found.target, args.lists.tile_items);
         }
         next = found, taken++;
     }

@@ -9,6 +9,7 @@
 template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
     using Share = WarpShare<ITEMS>;
     using Staged = StagedLeaf<B, STABLE, ITEMS>;
+    using Small = SmallBins<B, STABLE, ITEMS>;
     using Radix = RadixSort<B, STABLE, ITEMS>;
     static constexpr B PADDING = ~B(0);
     // A radix pass costs about as much as comparing every key with this many others.
@@ -22,6 +23,7 @@ template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
     Staged leaf;
     B keys[ITEMS];
     B least;
+    bool rebased = false; // see `SmallBins::base`
 
     struct Bins {
         bool all_small;
@@ -130,7 +132,8 @@ template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
                 leaf.origins[slot + i * WARP] = u32(keys[i]) & ((1 << leaf.origin_bits) - 1);
             });
         if (STABLE && items.order.partial) return;
-        unrolled<ITEMS>([&](u32 i) { keys[i] = (keys[i] >> leaf.origin_bits) + least; });
+        const B base = least + (STABLE && rebased ? Small::base() : 0);
+        unrolled<ITEMS>([&](u32 i) { keys[i] = (keys[i] >> leaf.origin_bits) + base; });
         restore_keys(items.order, keys);
         with_keys<B>(items, route.to, [&]<class K>(K* all) {
             K* const target = all + route.target + stretch.rank + own_lane();
@@ -152,13 +155,15 @@ template <class B, bool STABLE, u32 ITEMS, class Reader> class LeafSort {
             if (leaf.is_busy()) stage_by_bin();
             __syncthreads();
             if (bins_are_keys) return stretch;
-            if (bins.all_small && !leaf.origins_apart())
-                return when_light(), sort_small_bins<false>(leaf);
-            constexpr bool JOINS_ORIGINS = STABLE && sizeof(B) == 4;
-            if (JOINS_ORIGINS && bins.all_small)
-                stretch = sort_small_bins<JOINS_ORIGINS>(leaf);
-            else
-                leaf.restage(slots_among_mates(leaf));
+            if (bins.all_small) {
+                const Small small(leaf);
+                rebased = leaf.origins_apart() && small.makes_room_for_origins(key_bits);
+                if (rebased || !leaf.origins_apart())
+                    return when_light(), small.sort_packed(leaf.origin_bits);
+                if constexpr (STABLE && sizeof(B) == 4)
+                    return stretch = small.sort_joined(), when_light(), stretch;
+            }
+            leaf.restage(slots_among_mates(leaf));
         }
         when_light();
         return stretch;
@@ -185,11 +190,12 @@ public:
         if (STABLE && key_bits + bit_width(leaf.count) <= 8 * sizeof(B))
             leaf.origin_bits = bit_width(leaf.count);
         leaf.vectors = min(leaf.vectors, leaf.most_vectors());
-        leaf.shift = step_shift(range);
-        const u32 last_step = range >> leaf.shift,
+        // Where there are more bins than keys, equal keys are spread by their origins.
+        const B staged_range = (range + 1 << leaf.origin_bits) - 1;
+        leaf.shift = step_shift(staged_range);
+        const u32 last_step = staged_range >> leaf.shift,
                   bin_count = min(4 * leaf.vectors * blockDim.x, last_step + 1);
         leaf.scale = step_scale(last_step, bin_count);
-        leaf.shift += leaf.origin_bits;
 
         const bool bins_are_keys = !STABLE && bin_count > range;
         const Bins bins = count_bins(bins_are_keys ? ~0u
@@ -199,7 +205,7 @@ public:
         EarlyValues<ITEMS> values;
         Stretch stretch = finish(bins, bins_are_keys, key_bits, [&] {
             // A long leaf's wide keys leave no registers for them.
-            if (STABLE && (sizeof(B) == 4 || ITEMS < LEAF_ITEMS))
+            if (STABLE && (sizeof(B) == 4 || ITEMS < LEAF_ITEMS) && !items.order.partial)
                 values.request(items, route, reader, leaf.count);
         });
         stretch.count = min(stretch.count, i32(keep - stretch.rank));

@@ -25,7 +25,7 @@ struct LeafQueue {
     DEVICE void start(const LeafArgs& args) {
         const Progress* const progress = args.lists.progress;
         const u32 listed = !progress ? 1 : progress->bad_offsets ? 0 : progress->leaves[args.list];
-        if (lane_id() == 0)
+        if (own_lane() == 0)
             next_index = blockIdx.x, waiting = 0,
             end = args.span_batch && listed ? div_ceil<u64>(args.spans.segments, args.span_batch)
                                             : min(listed, args.lists.most_leaves[args.list]);
@@ -46,7 +46,7 @@ struct LeafQueue {
             if (index < end) prefetch_line(args.lists.leaves[args.list] + index);
         }
         __syncwarp();
-        if (lane_id() == 0) job = next, next_index = index, waiting = lanes;
+        if (own_lane() == 0) job = next, next_index = index, waiting = lanes;
         __syncwarp();
     }
 
@@ -56,12 +56,12 @@ private:
         const u64 len = resolve(args.spans.len);
         for (; !lanes; index += gridDim.x) {
             if (index >= end) return {};
-            const Span span(args.spans, index * args.span_batch + lane_id(), len);
+            const Span span(args.spans, index * args.span_batch + own_lane(), len);
             const u64 items = span.end - span.start,
                       fewest = args.spans.offsets ? TINY_ITEMS + 1 : 1;
             const bool ours =
                 span.fits(len) && items >= fewest && items <= LEAF_WARP_ITEMS * block_warps();
-            lanes = __ballot_sync(ALL_LANES, lane_id() < args.span_batch && ours);
+            lanes = __ballot_sync(ALL_LANES, own_lane() < args.span_batch && ours);
         }
         const u64 segment = (index - gridDim.x) * args.span_batch + __ffs(lanes) - 1;
         lanes &= lanes - 1;
@@ -75,13 +75,13 @@ template <class B, bool STABLE> DEVICE void sort_leaves(const LeafArgs& args) {
     __shared__ LeafQueue queue;
     wait_for_earlier_kernels();
     let_next_kernel_start();
-    if (warp_id() == 0) queue.start(args);
+    if (own_warp() == 0) queue.start(args);
     __syncthreads();
     for (u32 turn = 0; const u32 count = queue.jobs[turn].count; turn ^= 1) {
         const Items& items = args.items;
         const Route& route = queue.jobs[turn].route;
         const auto fetch = [&] {
-            if (warp_id() == 0) queue.fetch(args, queue.jobs[turn ^ 1]);
+            if (own_warp() == 0) queue.fetch(args, queue.jobs[turn ^ 1]);
         };
         const auto prefetch = [&] {
             const LeafQueue::Job& next = queue.jobs[turn ^ 1];
@@ -92,12 +92,14 @@ template <class B, bool STABLE> DEVICE void sort_leaves(const LeafArgs& args) {
                            items.key_bytes);
         };
         const u32 keep = args.spans.keep ? args.spans.keep : count;
-        if (count > WARP_LEAF_ROUNDS * WARP)
+        if (count > 2 * WARP)
             move_leaf_columns<STABLE>(items, route, count,
                                       sort_leaf<B, STABLE, SHORT_LEAF_ITEMS>(
                                           items, route, Adjacent(), count, keep, fetch, prefetch));
-        else if (warp_id() == 0)
-            sort_in_warp<B, STABLE>(items, route, count, keep, fetch);
+        else if (own_warp() == 0 && count > WARP)
+            sort_in_warp<B, STABLE, 2>(items, route, count, keep, fetch);
+        else if (own_warp() == 0)
+            sort_in_warp<B, STABLE, 1>(items, route, count, keep, fetch);
         __syncthreads();
     }
     if (args.ends_run) end_run(args.lists.progress);

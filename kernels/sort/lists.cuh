@@ -40,6 +40,11 @@ DEVICE u32 count_tiles(const Lists& lists, u64 items) {
     return div_ceil<u64>(items, lists.tile_items);
 }
 
+// Of the tile that begins with the `first` of `items`.
+DEVICE u16 items_in_tile(u64 items, u64 first, u32 tile_items) {
+    return min(items - first, u64(tile_items));
+}
+
 DEVICE Source adjacent_from(u64 start, u32 place) { return {.start = start, .place = u16(place)}; }
 
 // Some of the input as a bucket of the given level, with places for its jobs.
@@ -51,12 +56,20 @@ DEVICE Listing input_bucket(const Items& items, const Lists& lists, u32 level, u
             .lost_bet = level > 0};
 }
 
-// Every block of a run's last launch ends with this, and the last to do so clears the progress.
-DEVICE void end_run(Progress* progress) {
+// Whether the block is the last of its launch to call this.
+DEVICE bool leaves_last(u32* exits) {
     __syncthreads();
-    if (__syncthreads_or(thread_id() == 0 && atomicAdd(&progress->exits, 1) == gridDim.x - 1))
-        for (u32 i = thread_id(); i < sizeof(Progress) / 8; i += blockDim.x)
-            reinterpret_cast<u64*>(progress)[i] = 0;
+    return __syncthreads_or(thread_id() == 0 && increment(exits) == gridDim.x - 1);
+}
+
+DEVICE void clear_words(void* words, u32 bytes) {
+#pragma unroll 1
+    for (u32 i = thread_id(); i < bytes / 8; i += blockDim.x) static_cast<u64*>(words)[i] = 0;
+}
+
+// Every block of a run's last launch ends with this.
+DEVICE void end_run(Progress* progress) {
+    if (leaves_last(&progress->exits)) clear_words(progress, sizeof(Progress));
 }
 
 DEVICE u64 read_offset(const Spans& spans, u64 index) {

@@ -9,18 +9,19 @@
 
 template <class B, bool STABLE> DEVICE void run_levels(const PartitionArgs& args) {
     __shared__ u32 next_level; // 0 if it has no work
+    const auto none = [](u32) { return 0; };
     phase().start();
     u32 level = 0;
     do {
         Level* const work = args.lists.progress->levels + level;
         if (level > 0) {
-            phase().open(work->divide, 0);
+            phase().open(work->divide, none);
             phase().run([&](u32 index) { divide<STABLE>(args, level, index); });
         }
-        phase().open(work->survey, is_root(args, level));
+        phase().open(work->survey, [&](u32) { return is_root(args, level); });
         phase().run([&](u32 index) { survey<B, STABLE>(args, level, index); });
 
-        phase().open(work->jobs, 0);
+        phase().open(work->jobs, none);
         if (thread_id() == WARP)
             next_level = has_items(work[1].divide) | has_items(work[1].jobs) ? level + 1 : 0;
         const u32 done = run_jobs<B, STABLE>(args, level);
@@ -29,7 +30,8 @@ template <class B, bool STABLE> DEVICE void run_levels(const PartitionArgs& args
 }
 
 template <class B, bool STABLE> DEVICE void partition(const PartitionArgs& args) {
-    __builtin_assume(blockDim.x == THREADS);
+    // With wide keys, the compiler would make use of it in ways that spill.
+    if (sizeof(B) == 4) require_threads(THREADS);
     wait_for_earlier_kernels();
     let_next_kernel_start();
     Progress* const progress = args.lists.progress;

@@ -52,8 +52,7 @@ template <u32 ITEMS> class EarlyValues {
 public:
     template <class Reader>
     DEVICE void request(const Items& items, const Route& route, const Reader& reader, u32 count) {
-        if (items.words != 1 || items.word_bytes != 4 || items.order.partial ||
-            values_are_positions(items, route.from))
+        if (items.words != 1 || items.word_bytes != 4 || values_are_positions(items, route.from))
             return;
         held = reader.read_words(static_cast<const u32*>(items.values[route.from]) + route.start,
                                  count, words);

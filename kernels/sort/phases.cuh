@@ -19,8 +19,9 @@ struct OpenPhase {
     u32 items;
     u32 ticket;
 
-    // One thread calls this.
-    DEVICE void next_ticket() { ticket = atomicAdd(&shared->taken, 1); }
+    // One thread calls these two.
+    DEVICE u32 take_ticket() const { return increment(&shared->taken); }
+    DEVICE void next_ticket() { ticket = take_ticket(); }
 
     // The whole block makes the other calls.
 
@@ -28,16 +29,16 @@ struct OpenPhase {
         if (thread_id() == 0) items = 0;
     }
 
-    // Waits for this phase to be done, and takes a ticket of the `next`, which has `extra` items
-    // besides those listed.
-    DEVICE void open(Phase& next, u32 extra) {
+    // Waits for this phase to be done, and takes a ticket of the `next`, which has
+    // `extra(ticket)` items besides those listed. One thread calls that.
+    template <class Extra> DEVICE void open(Phase& next, Extra extra) {
         __syncthreads();
         if (thread_id() == 0) {
-            const u32 first_ticket = atomicAdd(&next.taken, 1);
+            const u32 first_ticket = increment(&next.taken);
             u64 listed_and_done;
             do listed_and_done = load_acquire(&next.listed_and_done);
             while (u32(listed_and_done) < items);
-            *this = {&next, u32(listed_and_done >> 32) + extra, first_ticket};
+            *this = {&next, u32(listed_and_done >> 32) + extra(first_ticket), first_ticket};
         }
         __syncthreads();
     }
@@ -45,9 +46,12 @@ struct OpenPhase {
     // The block has finished `done` more items.
     DEVICE void report(u32 done) const {
         __syncthreads();
-        if (thread_id() != WARP || !done) return;
-        __threadfence();
-        atomicAdd(&shared[1].listed_and_done, done);
+        report_now(done, WARP);
+    }
+
+    // The same just after a barrier. It holds up the warp of one `thread`.
+    DEVICE void report_now(u32 done, u32 thread) const {
+        if (thread_id() == thread && done) add_release(&shared[1].listed_and_done, done);
     }
 
     // Calls `work` with each ticket that the block gets.

@@ -39,7 +39,7 @@ template <class B, bool STABLE, u32 ITEMS> class RadixSort {
         __syncthreads();
         if (leaf.is_busy())
             unrolled<ITEMS>([&](u32 i) { atomicAdd(shared_at<u32>(counter_at(i)), 1); });
-        rank.add_up([](u32, u32) {});
+        rank.add_up([](u32, u32, u32) {});
         low_bit = fresh(low_bit);
         if (leaf.is_busy()) {
             const bool lopsided = is_lopsided(counter_at(ITEMS / 2));

@@ -14,6 +14,18 @@ DEVICE void load_share(const W* from, u32 count, Shift shift, B (&words)[ITEMS])
     unrolled<ITEMS>([&](u32 i) { words[i] = load_if(share.has(i), own + shift(i) + i * WARP); });
 }
 
+// The same for words that are not needed for a long time. Absent ones repeat `from[spare]`, since
+// under a predicate the compiler would wait for each.
+template <u32 ITEMS, class Shift>
+DEVICE void request_share(const u32* from, u32 spare, u32 count, Shift shift, u32 (&words)[ITEMS]) {
+    const WarpShare<ITEMS> share(count);
+    if (own_warp() * WARP * ITEMS >= count) return;
+    unrolled<ITEMS>([&](u32 i) {
+        const u32 at = share.position(i) + shift(i);
+        words[i] = load_now(from + (share.has(i) ? at : spare));
+    });
+}
+
 // Likewise starts to stage the items from `first` up to `end`, with `rows` for each thread.
 template <class W, class Shift>
 DEVICE void copy_share(W* staged, const W* from, u32 stride, u32 rows, u32 first, u32 end,
@@ -40,13 +52,14 @@ struct Adjacent {
     template <class B, u32 ITEMS>
     DEVICE void read_keys(const Items& items, const Route& route, u32 count,
                           B (&keys)[ITEMS]) const {
-        with_keys<B>(items, route.from,
-                     [&](const auto* all) { read_words(all + route.start, count, keys); });
+        with_keys<B>(items, route.from, [&](const auto* all) {
+            load_share(all + route.start, count, [](u32) { return 0u; }, keys);
+        });
     }
 
-    template <class W, class B, u32 ITEMS>
-    DEVICE bool read_words(const W* from, u32 count, B (&words)[ITEMS]) const {
-        load_share(from, count, [](u32) { return 0u; }, words);
+    template <u32 ITEMS>
+    DEVICE bool read_words(const u32* from, u32 count, u32 (&words)[ITEMS]) const {
+        request_share(from, 0, count, [](u32) { return 0u; }, words);
         return true;
     }
 

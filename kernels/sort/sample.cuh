@@ -3,7 +3,6 @@
 #include "sort/locator.cuh"
 
 template <class B, bool STABLE> class Sample {
-
     const PartitionArgs& args;
     const Listing& listing;
     const Locator locator;
@@ -119,6 +118,16 @@ public:
         const bool spiked =
             __syncthreads_or(earlier_mates > 8 && (earlier_mates - 8) * bins > 5 * THREADS);
         return {pairs.total() * (2.0f / (THREADS * (THREADS - 1))) * bins, spiked};
+    }
+
+    // Whether the first round looks far more clustered than even keys would, among `CELLS` cells.
+    static constexpr u32 CELLS = WARP * THREADS;
+    template <class CellOf> DEVICE bool is_clustered(CellOf cell_of) const {
+        tally[thread_id()] = 0;
+        __syncthreads();
+        const u32 cell = cell_of(keys[thread_id()]), bit = 1 << cell % WARP;
+        // Of even keys, about one in 64 finds its cell taken.
+        return __syncthreads_count(atomicOr(tally + cell / WARP, bit) & bit) > 6 + THREADS / 32;
     }
 
     // The least ordered bits of the bin of its number, if `bins` bins share the sample equally. A

@@ -14,6 +14,8 @@ enum Task : u8 {
     FILL, // write keys from `source.start` up, as `source.tiles` counts at `source.column` say
     // In place of a split's CHECK, once the bet is lost.
     RETRY,
+    // In place of any split, if the input is left to passes by digit.
+    YIELD,
 };
 
 constexpr u32 MOST_BINS = THREADS;

@@ -67,27 +67,30 @@ public:
     // A warp's counter of a bin is `bin_offset(bin)` bytes past its `first_counter()`.
     DEVICE u32 first_counter() const { return at + 4 * own_warp(); }
     DEVICE static u32 bin_offset(u32 bin) { return bin * pitch(); }
+    DEVICE static u32 bin_at(u32 offset) { return offset * div_ceil(1u << 22, pitch()) >> 22; }
 
     // Turns each count into the first slot of that warp's items in that bin, and tells `on_bin`
-    // where each bin starts.
-    template <class OnBin> DEVICE void add_up(OnBin on_bin) const {
+    // where each bin starts and how many it counted. A `TEAM` of threads shares each bin.
+    template <u32 TEAM = 1, class OnBin> DEVICE void add_up(OnBin on_bin) const {
+        const u32 each = block_warps() / TEAM, teams = blockDim.x / TEAM;
         __syncthreads();
 #pragma unroll 1
-        for (u32 first = 0, earlier = 0; first < bins; first += blockDim.x) {
-            const u32 bin = first + thread_id();
-            u32* const counters = shared_at<u32>(at + bin_offset(bin));
+        for (u32 first = 0, earlier = 0; first < bins; first += teams) {
+            const u32 bin = first + thread_id() / TEAM, member = thread_id() % TEAM;
+            u32* const counters = shared_at<u32>(at + bin_offset(bin)) + member * each;
             const auto for_each_warp = [&](auto f) {
                 if (bin >= bins) return;
 #pragma unroll 16
-                for (u32 warp = 0; warp < block_warps(); warp++) f(counters[warp]);
+                for (u32 warp = 0; warp < each; warp++) f(counters[warp]);
             };
             u32 count = 0;
             for_each_warp([&](u32 counter) { count += counter; });
             const BlockSum<u32> sum(count);
+            count = team_sum<TEAM>(count);
             __syncthreads();
             u32 slot = earlier + sum.before();
-            if (first + blockDim.x < bins) earlier += sum.total();
-            if (bin < bins) on_bin(bin, slot);
+            if (first + teams < bins) earlier += sum.total();
+            if (bin < bins && member == 0) on_bin(bin, slot, count);
             for_each_warp([&](u32& counter) { swap(counter, slot), slot += counter; });
             __syncthreads();
         }

@@ -49,19 +49,29 @@ template <class B, bool STABLE> class Survey {
         return index;
     }
 
+    // Gives back the places of the bucket's jobs, which leaves this launch with nothing to do.
+    DEVICE void yield() const {
+        if (thread_id() == 0) reserve_jobs(args.lists, level, -tiles), *args.yielded = true;
+    }
+
 public:
     DEVICE Survey(const PartitionArgs& args, u32 level, const Listing& listing)
         : args(args), level(level), listing(listing) {}
 
     DEVICE void run() const {
         const bool equal = bucket.low == bucket.high && listing.source.place != INPUT;
-        const u32 index = equal ? 0 : publish(BinChoice<B, STABLE>(args, level, listing, locator));
+        u32 index = 0;
+        if (!equal) {
+            const BinChoice<B, STABLE> choice(args, level, listing, locator);
+            if (choice.task == YIELD) return yield();
+            index = publish(choice);
+        }
         const Split& split = own_split();
         const u32 listed = is_root(args, level) ? 1 : tiles; // see `JobQueue`
 #pragma unroll 1
         for (u32 tile = thread_id(); tile < listed; tile += THREADS) {
             const u64 first = u64(tile) * args.lists.tile_items, target = bucket.target + first;
-            const u16 count = min(bucket.count - first, u64(args.lists.tile_items));
+            const u16 count = items_in_tile(bucket.count, first, args.lists.tile_items);
             const Source source = locator.from(first);
             const u32 slot = listing.first_job + tile;
             if (equal)

@@ -1,5 +1,7 @@
 //! The sort's scratch: how long each list must be for any keys, and where each part goes.
 
+use super::digits;
+use super::method::MOST_UNRANKED_IN_PLACE;
 use super::recipe::{Recipe, leaf_items};
 use crate::cuda::abi::common::WARP;
 use crate::cuda::abi::sort::*;
@@ -11,9 +13,14 @@ pub struct Part {
     pub len: usize,
 }
 
-/// The [`Progress`] comes first, unless there is no scratch at all. Sizes saturate, and then cannot be allocated.
+/// Sizes saturate, and then cannot be allocated.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Layout {
+    pub progress: Part,
+    pub digit_progress: Part,
+    /// Those two come first, and are 0 between runs.
+    pub cleared_bytes: usize,
+    pub digit_counts: [Part; 2],
     pub buckets: Part,
     pub splits: Part,
     pub jobs: [Part; 2],
@@ -37,12 +44,21 @@ impl Layout {
             return Self { bytes: usize::MAX, ..Self::default() };
         }
         let mut layout = Self::default();
-        if capacity <= recipe.most_undealt() && !recipe.segmented {
+        if capacity <= MOST_UNRANKED_IN_PLACE && !recipe.segmented {
             return layout;
         }
-        layout.bytes = size_of::<Progress>();
-        let partitions = capacity
-            > if recipe.segmented { recipe.leaf_capacity() as usize } else { recipe.most_dealt() };
+        let has_lists = recipe.segmented || capacity > recipe.most_ranked();
+        let by_digits = if recipe.segmented { 0 } else { capacity.min(recipe.most_by_digits()) };
+        let has_digits = by_digits > recipe.most_dealt();
+        layout.progress = layout.add(has_lists.into(), size_of::<Progress>());
+        layout.digit_progress = layout.add(has_digits.into(), size_of::<DigitProgress>());
+        layout.cleared_bytes = layout.bytes;
+        if has_digits {
+            layout.digit_counts =
+                digits::table_lens(recipe, by_digits).map(|len| layout.add(len, 4));
+        }
+
+        let partitions = capacity > most_unpartitioned(recipe);
         let (buckets, jobs) = if partitions {
             (most_buckets(recipe, capacity), most_jobs(recipe, capacity))
         } else {
@@ -52,7 +68,7 @@ impl Layout {
         if recipe.segmented {
             leaves[SMALL_LEAVES as usize] = capacity / leaf_items(WARP) as usize;
             leaves[LARGE_LEAVES as usize] = capacity / leaf_items(SMALL_LEAF_THREADS) as usize;
-        } else {
+        } else if has_lists {
             // Dealing can cut its leaves as fine as chance has it.
             leaves[LARGE_LEAVES as usize] = capacity.min(recipe.most_dealt());
         }
@@ -99,6 +115,10 @@ impl Layout {
         self.bytes = at.saturating_add(len.saturating_mul(entry_bytes));
         Part { at, len }
     }
+}
+
+fn most_unpartitioned(recipe: &Recipe) -> usize {
+    if recipe.segmented { recipe.leaf_capacity() as usize } else { recipe.most_unpartitioned() }
 }
 
 /// In one level, no two buckets of a sequence share a key, nor do two groups of bins.
@@ -157,7 +177,8 @@ mod tests {
     #[test]
     fn every_run_within_the_capacity_has_room_for_its_jobs_and_tables() {
         for recipe in recipes() {
-            for capacity in lengths().step_by(9).filter(|capacity| *capacity > recipe.most_dealt())
+            for capacity in
+                lengths().step_by(9).filter(|capacity| *capacity > most_unpartitioned(&recipe))
             {
                 let layout = Layout::new(&recipe, capacity);
                 for len in lengths().take_while(|len| *len <= capacity).chain([capacity]) {

@@ -1,6 +1,9 @@
 //! Sort and segmented sort. docs/sort.md explains the method.
 
+mod digits;
 mod layout;
+mod method;
+mod ranking;
 mod recipe;
 pub mod request;
 mod sorter;

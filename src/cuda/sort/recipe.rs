@@ -1,4 +1,4 @@
-//! The sort's methods and launch shapes, as plain arithmetic.
+//! The sort's launch shapes, as plain arithmetic.
 
 use crate::cuda::KernelPath;
 use crate::cuda::abi::common::WARP;
@@ -11,25 +11,11 @@ use crate::cuda::kernel::Launch;
 pub struct Recipe {
     pub limits: Limits,
     pub key_bytes: u32,
+    /// How many of them are compared.
+    pub key_bits: u32,
     pub value_bytes: usize,
     pub stable: bool,
     pub segmented: bool,
-}
-
-/// The launches of a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Nothing,
-    /// A thread for each row.
-    TinyRows,
-    /// A block for each row.
-    ShortRows,
-    /// Segments of any lengths.
-    Segments,
-    /// One sequence of a few leaves.
-    Deal,
-    /// One long sequence.
-    Partition,
 }
 
 /// How a partition cuts up its work. The fields are those of [`PartitionArgs`].
@@ -69,38 +55,6 @@ impl Recipe {
         by_path(self.limits.path, tuned, portable)
     }
 
-    /// The longest sequence that is dealt. Every block reads all of it, so the time grows with the length.
-    pub fn most_dealt(&self) -> usize {
-        let most = match self.key_bytes {
-            // A partition only counts these.
-            1 if !self.stable => 32_000,
-            8 if !self.stable => 48_000,
-            8 => 80_000,
-            _ => 160_000,
-        };
-        self.by_path(most, most * 2 / 5)
-    }
-
-    /// The longest sequence that one block sorts sooner than many can.
-    pub fn most_undealt(&self) -> usize {
-        block_capacity(self.limits.path).min(if self.stable { 4608 } else { 9216 })
-    }
-
-    /// `scratch_items` is how many items the scratch has room for.
-    pub fn method(&self, spans: &Spans, scratch_items: usize) -> Method {
-        let length = spans.row_length as usize;
-        let whole = !self.segmented && spans.row_length == spans.len.most && spans.keep == 0;
-        match length {
-            _ if spans.offsets != 0 => Method::Segments,
-            _ if length == 0 || spans.segments == 0 => Method::Nothing,
-            _ if length <= TINY_ITEMS as usize => Method::TinyRows,
-            _ if whole && length > self.most_dealt() => Method::Partition,
-            _ if whole && length > self.most_undealt() && length <= scratch_items => Method::Deal,
-            _ if length <= block_capacity(self.limits.path) => Method::ShortRows,
-            _ => Method::Segments,
-        }
-    }
-
     /// The longest leaf of a partition.
     pub fn leaf_capacity(&self) -> u32 {
         leaf_items(self.partition_threads())
@@ -122,7 +76,7 @@ impl Recipe {
     }
 
     /// The widest word of any column.
-    fn word_bytes(&self) -> u32 {
+    pub fn word_bytes(&self) -> u32 {
         let wide_values = self.value_bytes > 0 && self.value_bytes.is_multiple_of(8);
         if wide_values { 8 } else { self.staged_key_bytes() }
     }
@@ -234,26 +188,29 @@ impl Recipe {
 #[cfg(test)]
 pub mod tests {
     use super::*;
-    use crate::Rows;
-    use crate::cuda::abi::common::Length;
-    use crate::cuda::sort::request::rows;
 
     /// Every kind of sort, on an H100's two paths and on a small GPU.
     pub fn recipes() -> impl Iterator<Item = Recipe> {
         let devices =
             [(KernelPath::Tuned, 132), (KernelPath::Portable, 132), (KernelPath::Portable, 16)];
-        let values = [(0, false), (0, true), (1, true), (4, true), (8, true), (40, true)];
+        // The bytes of a key, its compared bits, and the bytes of a value.
+        let whole_keys = [1, 2, 4, 8]
+            .into_iter()
+            .flat_map(|bytes| [0, 1, 4, 8, 40].map(|value| (bytes, 8 * bytes, value)));
+        let bit_ranges =
+            [(1, 0), (1, 7), (2, 15), (4, 8), (4, 20), (4, 31), (8, 12), (8, 30), (8, 50)];
+        let formats = whole_keys.chain(bit_ranges.map(|(bytes, bits)| (bytes, bits, 0)));
         devices.into_iter().flat_map(move |(path, multiprocessors)| {
             let limits = Limits { path, multiprocessors, l2_bytes: 0 };
-            [1, 2, 4, 8].into_iter().flat_map(move |key_bytes| {
-                values.into_iter().flat_map(move |(value_bytes, stable)| {
-                    [false, true].map(|segmented| Recipe {
-                        limits,
-                        key_bytes,
-                        value_bytes,
-                        stable,
-                        segmented,
-                    })
+            formats.clone().flat_map(move |(key_bytes, key_bits, value_bytes)| {
+                let stable = value_bytes > 0 || key_bits < 8 * key_bytes;
+                [false, true].map(|segmented| Recipe {
+                    limits,
+                    key_bytes,
+                    key_bits,
+                    value_bytes,
+                    stable,
+                    segmented,
                 })
             })
         })
@@ -263,18 +220,6 @@ pub mod tests {
     pub fn lengths() -> impl Iterator<Item = usize> {
         std::iter::successors(Some(1), |len| Some(len + len / 15 + 1))
             .take_while(|len| *len < 1 << 35)
-    }
-
-    #[test]
-    fn a_whole_sequence_moves_through_the_methods_as_it_grows() {
-        use Method::*;
-        for recipe in recipes().filter(|recipe| !recipe.segmented) {
-            let whole = |len: usize| rows(Length { most: len as u64, count: 0 }, Rows::packed(len));
-            let mut methods: Vec<_> =
-                lengths().map(|len| recipe.method(&whole(len), len)).collect();
-            methods.dedup();
-            assert_eq!(methods, [TinyRows, ShortRows, Deal, Partition], "{recipe:?}");
-        }
     }
 
     #[test]

@@ -64,6 +64,11 @@ impl Format {
         self.value_bytes > 0 || self.order.partial != 0
     }
 
+    /// How many of a key's bits are compared.
+    pub fn key_bits(&self) -> u32 {
+        self.order.mask.count_ones()
+    }
+
     /// The items at these addresses, with no scratch.
     pub fn items(&self, keys: Ends, values: Ends) -> Items {
         // The widest word that divides the values and both of their addresses.
@@ -78,6 +83,14 @@ impl Format {
             words: (self.value_bytes / word_bytes as usize) as u32,
             indices: (values.from == Ends::POSITIONS).into(),
         }
+    }
+}
+
+impl Items {
+    /// Whether the keys or the values are written where they are read.
+    pub fn in_place(&self) -> bool {
+        let ([keys_from, keys_to, _], [values_from, values_to, _]) = (self.keys, self.values);
+        keys_from == keys_to || (self.words > 0 && values_from == values_to)
     }
 }
 

@@ -2,8 +2,11 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use super::digits::{Digits, Tables};
 use super::layout::{Layout, Part};
-use super::recipe::{Method, Recipe, block_capacity};
+use super::method::Method;
+use super::ranking::Ranking;
+use super::recipe::{Recipe, block_capacity};
 use super::request::{Ends, Format};
 use crate::cuda::abi::common::WARP;
 use crate::cuda::abi::sort::*;
@@ -21,6 +24,8 @@ pub struct Sorter {
     partition: Kernel,
     leaves: Kernel,
     deal: Kernel,
+    ranking: Ranking,
+    digits: Digits,
     /// Places the samples, which affect only speed.
     seed: u32,
 }
@@ -32,23 +37,33 @@ impl Sorter {
         let recipe = Recipe {
             limits: gpu.limits(),
             key_bytes: key_bytes as u32,
+            key_bits: format.key_bits(),
             value_bytes,
             stable,
             segmented,
         };
         let layout = Layout::new(&recipe, capacity);
         let mut scratch = Memory::scratch(gpu, layout.bytes)?;
-        scratch.set(0..layout.buckets.at, 0)?;
+        scratch.set(0..layout.cleared_bytes, 0)?;
 
         let module = if key_bytes == 8 { &modules::SORT_64 } else { &modules::SORT_32 };
         let kernel = |name| {
             let name = format!("{name}_{}", if stable { "stable" } else { "keys" });
             Kernel::load(gpu, module, &name)
         };
-        let (segments, partition) = (kernel("segments")?, kernel("partition")?);
-        let (leaves, deal, seed) =
-            (kernel("leaves")?, kernel("deal")?, RandomState::new().hash_one(()) as u32);
-        Ok(Self { recipe, format, layout, scratch, segments, partition, leaves, deal, seed })
+        Ok(Self {
+            recipe,
+            format,
+            layout,
+            scratch,
+            segments: kernel("segments")?,
+            partition: kernel("partition")?,
+            leaves: kernel("leaves")?,
+            deal: kernel("deal")?,
+            ranking: Ranking::load(gpu, &recipe)?,
+            digits: Digits::load(gpu, &recipe)?,
+            seed: RandomState::new().hash_one(()) as u32,
+        })
     }
 
     /// The longest sequence that one block sorts by itself.
@@ -61,7 +76,7 @@ impl Sorter {
     }
 
     pub fn fill_with_junk(&mut self) -> Result<()> {
-        self.scratch.set(self.layout.buckets.at..self.layout.bytes, 0xa5)
+        self.scratch.set(self.layout.cleared_bytes..self.layout.bytes, 0xa5)
     }
 
     /// Sorts each of `spans`.
@@ -81,18 +96,31 @@ impl Sorter {
         items.keys[SCRATCH as usize] = self.address(self.layout.keys);
         items.values[SCRATCH as usize] = self.address(self.layout.values);
         self.seed = self.seed.wrapping_add(0x10001);
-        let method = self.recipe.method(&spans, self.layout.keys.len);
-        let run = Run { sorter: self, gpu, items, spans, method };
+        let run = Run { sorter: self, gpu, items, spans };
         // SAFETY: the caller's promise, and scratch that `Layout` sized for the capacity.
         unsafe {
-            match method {
+            match Method::choose(&self.recipe, &spans, items.in_place(), self.layout.keys.len) {
                 Method::Nothing => Ok(()),
                 Method::TinyRows => run.take_segments(),
                 Method::ShortRows => run.short_rows(),
                 Method::Segments => run.mixed_segments(),
+                Method::Rank => self.ranking.sort(gpu, items, spans.len),
                 Method::Deal => run.deal(),
-                Method::Partition => run.partition(),
+                Method::Digits => run.digits(false),
+                Method::PartitionOrDigits => {
+                    run.partition(self.digit_tables().yielded())?;
+                    run.digits(true)
+                }
+                Method::Partition => run.partition(0),
             }
+        }
+    }
+
+    fn digit_tables(&self) -> Tables {
+        let Layout { digit_progress, digit_counts, .. } = self.layout;
+        Tables {
+            progress: self.address(digit_progress),
+            counts: digit_counts.map(|part| self.address(part)),
         }
     }
 
@@ -107,14 +135,13 @@ struct Run<'a> {
     gpu: &'a Cuda,
     items: Items,
     spans: Spans,
-    method: Method,
 }
 
 impl Run<'_> {
     fn lists(&self) -> Lists {
-        let Sorter { recipe, layout, scratch, .. } = self.sorter;
+        let Sorter { recipe, layout, .. } = self.sorter;
         Lists {
-            progress: scratch.address(),
+            progress: self.sorter.address(layout.progress),
             buckets: self.sorter.address(layout.buckets),
             leaves: layout.leaves.map(|list| self.sorter.address(list)),
             most_buckets: layout.buckets.len as u32,
@@ -153,15 +180,15 @@ impl Run<'_> {
         unsafe {
             self.take_segments()?;
             self.sorter.leaves.launch(self.gpu, launch, &by_warps)?;
-            self.listed_leaves(SMALL_LEAVES, SMALL_LEAF_THREADS)?;
-            self.listed_leaves(LARGE_LEAVES, self.sorter.recipe.partition_threads())?;
-            self.partition()
+            self.listed_leaves(SMALL_LEAVES, SMALL_LEAF_THREADS, false)?;
+            self.listed_leaves(LARGE_LEAVES, self.sorter.recipe.partition_threads(), false)?;
+            self.partition(0)
         }
     }
 
     unsafe fn deal(&self) -> Result<()> {
+        let in_place = self.items.in_place();
         let Sorter { recipe, seed, .. } = self.sorter;
-        let in_place = self.items.keys[INPUT as usize] == self.items.keys[OUTPUT as usize];
         let args = DealArgs {
             items: self.items,
             lists: self.lists(),
@@ -173,7 +200,7 @@ impl Run<'_> {
         // SAFETY: the caller's promise.
         unsafe {
             self.sorter.deal.launch(self.gpu, launch, &args)?;
-            if in_place { self.listed_leaves(LARGE_LEAVES, launch.threads) } else { Ok(()) }
+            if in_place { self.listed_leaves(LARGE_LEAVES, launch.threads, true) } else { Ok(()) }
         }
     }
 
@@ -189,7 +216,14 @@ impl Run<'_> {
         unsafe { self.sorter.segments.launch(self.gpu, launch, &args) }
     }
 
-    unsafe fn partition(&self) -> Result<()> {
+    unsafe fn digits(&self, if_yielded: bool) -> Result<()> {
+        let (Sorter { digits, recipe, .. }, tables) = (self.sorter, self.sorter.digit_tables());
+        // SAFETY: the caller's promise.
+        unsafe { digits.sort(self.gpu, recipe, tables, self.items, self.spans.len, if_yielded) }
+    }
+
+    /// `yielded` is as in [`PartitionArgs`].
+    unsafe fn partition(&self, yielded: u64) -> Result<()> {
         let Sorter { recipe, layout, seed, .. } = self.sorter;
         let len = self.spans.len.most as usize;
         let grain = recipe.grain(len);
@@ -200,6 +234,7 @@ impl Run<'_> {
             splits: self.sorter.address(layout.splits),
             jobs: layout.jobs.map(|list| self.sorter.address(list)),
             arena: self.sorter.address(layout.arena),
+            yielded,
             arena_words: layout.arena_words() as u32,
             arena_per_item: ((layout.shared_arena as f64 / len.max(1) as f64) as f32).next_down(),
             map_at: recipe.map_at(),
@@ -214,11 +249,11 @@ impl Run<'_> {
         unsafe { self.sorter.partition.launch(self.gpu, launch, &args) }
     }
 
-    unsafe fn listed_leaves(&self, list: u32, threads: u32) -> Result<()> {
+    unsafe fn listed_leaves(&self, list: u32, threads: u32, ends_run: bool) -> Result<()> {
         let most = self.sorter.layout.leaves[list as usize].len;
         let launch = Launch { overlapped: true, ..self.sorter.recipe.leaf_launch(threads, most) };
-        let ends_run = (self.method == Method::Deal).into();
-        let args = LeafArgs { lists: self.lists(), list, ends_run, ..self.leaf_args() };
+        let args =
+            LeafArgs { lists: self.lists(), list, ends_run: ends_run.into(), ..self.leaf_args() };
         // SAFETY: the caller's promise.
         unsafe { self.sorter.leaves.launch(self.gpu, launch, &args) }
     }

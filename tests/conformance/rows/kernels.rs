@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::key_bytes;
 use crate::harness::{Case, Effort, Form, Keys, Kind, Shape, Target, Tester};
 
 /// The host picks kernels by the length alone. So under a sanitizer, a count leaves only a few tiles to work on.
@@ -59,8 +60,7 @@ fn for_each_key_class<B: Target>(
 ) {
     let mut classes = BTreeMap::<_, Vec<_>>::new();
     for kind in kinds {
-        let script = (kind.script)(&Case { in_place: false, ..Case::new(0, 1) });
-        let key_bytes = script.buffers[script.position("keys").unwrap()].item.size();
+        let key_bytes = key_bytes(kind);
         classes.entry((key_bytes, kind.item_bytes > key_bytes)).or_default().push(kind);
     }
     for class in classes.values() {
@@ -73,19 +73,38 @@ fn for_each_key_class<B: Target>(
 
 pub fn every_kernel_of_sort<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     use Keys::*;
-    let cases = [
+    let mut cases = vec![
         (9, Uniform),
-        (3000, Uniform),
-        (3000, Clusters),
+        (1500, Uniform),
+        (1500, Clusters),
         (12_000, Uniform),
+        (35_000, Uniform),
         (170_000, Uniform),
-        (170_000, MostlyOne),
-        (170_000, SortedWithOutliers),
     ];
+    if B::QUEUED {
+        cases.extend([
+            (500_000, MostlyOne),
+            (900_000, Uniform),
+            (1_500_000, SortedWithOutliers),
+            (2_400_000, Uniform),
+            (2_400_000, MostlyOne),
+        ]);
+    }
     for_each_key_class(tester, kinds, |tester| {
-        let case = |(len, keys)| with_little_work(Case { keys, ..tester.case(len).in_full() });
-        cases.map(case).into()
+        let case = |&(len, keys)| {
+            let case = Case { keys, ..tester.case(len).in_full() };
+            // Only in place does one block sort a short sequence.
+            with_little_work(Case { in_place: case.in_place || len < 2000, ..case })
+        };
+        cases.iter().map(case).collect()
     });
+    // One pass over more items than the blocks can hold.
+    let mut case = Case {
+        in_place: false,
+        ..tester.case(if B::QUEUED { 2_300_000 } else { 20_000 }).in_full()
+    };
+    case.options.bits = Some(0..8);
+    tester.check(&kinds[0], &case);
 }
 
 pub fn every_kernel_of_segments<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {

@@ -12,14 +12,14 @@ pub use kernels::*;
 pub use lengths::{counts, edges, every_kind, long};
 pub use misuse::{bad_arguments, junk};
 pub use plans::{reuse, scratch};
-pub use sorting::{bit_ranges, every_k, float_keys, giants, methods, padding, size_classes, skew};
+pub use sorting::*;
 
 use std::collections::BTreeMap;
 
-use crate::harness::{Effort, Kind, Scratch, Target, Tester};
+use crate::harness::{Case, Effort, Kind, Scratch, Target, Tester};
 
 /// A length at which a GPU sorts by its method for large inputs, and that `gold` still sorts quickly.
-const LONG_SORT: usize = 2_150_000;
+const LONG_SORT: usize = 2_350_000;
 
 /// `usual`, or for the first turn of a sort on a GPU, a length that reaches its method for large inputs.
 pub fn longest<B: Target>(kind: &Kind<B>, turn: usize, usual: usize) -> usize {
@@ -53,6 +53,11 @@ fn by_width<B: Target>(kinds: &[Kind<B>]) -> Vec<Vec<&Kind<B>>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     kinds.iter().for_each(|kind| groups.entry(kind.item_bytes).or_default().push(kind));
     groups.into_values().collect()
+}
+
+fn key_bytes<B: Target>(kind: &Kind<B>) -> usize {
+    let script = (kind.script)(&Case { in_place: false, ..Case::new(0, 1) });
+    script.buffers[script.position("keys").unwrap()].item.size()
 }
 
 fn around(len: usize) -> [usize; 3] {

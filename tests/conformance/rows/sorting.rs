@@ -1,6 +1,6 @@
 //! Rows about keys and their order.
 
-use super::{around, by_width, cross, share, some};
+use super::{LONG_SORT, around, by_width, cross, key_bytes, share, some};
 use crate::harness::{Case, Effort, Form, Keys, Kind, Shape, Target, Tester};
 
 /// Every distribution, from a few warps to many tiles.
@@ -14,6 +14,49 @@ pub fn skew<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
         let case = Case { keys, ..tester.case(Effort::get().shorten(len)).in_full() };
         tester.check(kind, &case);
     }
+}
+
+/// Every distribution, where a GPU's blocks can just hold all the items, and bit ranges, where they cannot.
+pub fn millions<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    let whole = Keys::ALL.iter().map(|&keys| (keys, None, LONG_SORT / 7..LONG_SORT));
+    let ranges =
+        BIT_RANGES.map(|(start, end)| (Keys::Uniform, Some(start..end), LONG_SORT..3_000_000));
+    for (keys, bits, lengths) in few_on_a_cpu(tester, whole.chain(ranges)) {
+        let (kind, len) =
+            (tester.rng.choose(kinds), lengths.start + tester.rng.up_to(lengths.len()));
+        let mut case = Case { keys, ..tester.case(len).in_full() };
+        case.options.bits = bits;
+        tester.check(kind, &case);
+    }
+}
+
+/// Where a GPU's choice of method for 32-bit keys depends on the keys.
+pub fn long_skew<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    skewed_words(tester, kinds, LONG_SORT);
+}
+
+/// Where it no longer does.
+pub fn longest_skew<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
+    skewed_words(tester, kinds, 2 * LONG_SORT);
+}
+
+fn skewed_words<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>], least: usize) {
+    let kinds = Vec::from_iter(kinds.iter().filter(|kind| key_bytes(kind) == 4));
+    for keys in few_on_a_cpu(tester, Keys::ALL.iter().copied()) {
+        let (kind, len) = (tester.rng.pick(&kinds), least + tester.rng.up_to(100_000));
+        let case = Case { keys, ..tester.case(len).in_full() };
+        tester.check(kind, &case);
+    }
+}
+
+/// As [`share`], for long cases. The CPU has no method for them that shorter ones do not reach.
+fn few_on_a_cpu<B: Target, T: Clone>(
+    tester: &mut Tester<B>,
+    all: impl IntoIterator<Item = T>,
+) -> Vec<T> {
+    let mut cases = share(tester, all);
+    cases.truncate(if B::QUEUED { usize::MAX } else { 2 });
+    cases
 }
 
 /// Keys that look like padding, in part-filled tiles and short segments.
@@ -39,10 +82,13 @@ fn at_every_scale<B: Target>(tester: &mut Tester<B>, keys: Keys, kinds: &[&Kind<
 }
 
 /// Empty ranges, single bits, and ranges that end inside a digit, at the sign, or at either end of the key.
+/// They are scaled from 64 bits to the key's.
+const BIT_RANGES: [(u32, u32); 9] =
+    [(0, 0), (64, 64), (24, 24), (0, 2), (62, 64), (0, 62), (2, 64), (10, 28), (16, 48)];
+
 pub fn bit_ranges<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    let ranges =
-        [(0, 0), (64, 64), (24, 24), (0, 2), (62, 64), (0, 62), (2, 64), (10, 28), (16, 48)];
-    for ((start, end), most) in share(tester, cross(&ranges, &[200, 3000, 12_000, 60_000, 250_000]))
+    for ((start, end), most) in
+        share(tester, cross(&BIT_RANGES, &[200, 3000, 12_000, 60_000, 250_000]))
     {
         let (kind, len) = (tester.rng.choose(kinds), most - tester.rng.up_to(most / 2));
         let mut case = tester.case(len);
@@ -56,7 +102,7 @@ pub fn bit_ranges<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
 pub fn methods<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     use Keys::*;
     for group in by_width(kinds) {
-        let even = [7, 10, 11, 12, 13, 14, 15, 18].map(|power| (power, Uniform));
+        let even = [7, 10, 11, 12, 13, 14, 15, 16, 18].map(|power| (power, Uniform));
         let uneven = [Nested, MostlyOne, Outliers, SortedWithOutliers, NormalWithSpecials]
             .map(|keys| (18, keys));
         for (power, keys) in even.into_iter().chain([(12, Clusters)]).chain(uneven) {

@@ -1,0 +1,131 @@
+//! Which method sorts what.
+
+use super::recipe::{Recipe, block_capacity};
+use super::{digits, ranking};
+use crate::cuda::abi::sort::{MOST_PASSES, Spans, TINY_ITEMS};
+
+/// The launches of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Nothing,
+    /// A thread for each row.
+    TinyRows,
+    /// A block for each row.
+    ShortRows,
+    /// Segments of any lengths.
+    Segments,
+    // The rest are for one sequence.
+    Rank,
+    Deal,
+    Digits,
+    /// A partition, unless its sample finds the keys uneven.
+    PartitionOrDigits,
+    Partition,
+}
+
+/// Ranking in place takes a second launch, and one block sorts this many sooner than that.
+pub const MOST_UNRANKED_IN_PLACE: usize = 2048;
+
+impl Method {
+    /// `scratch_items` is how many items the scratch has room for.
+    pub fn choose(recipe: &Recipe, spans: &Spans, in_place: bool, scratch_items: usize) -> Self {
+        let length = spans.row_length as usize;
+        let whole = !recipe.segmented && spans.row_length == spans.len.most && spans.keep == 0;
+        let has_room = length <= scratch_items;
+        let ranks = !in_place || has_room && length > MOST_UNRANKED_IN_PLACE;
+        match length {
+            _ if spans.offsets != 0 => Self::Segments,
+            _ if length == 0 || spans.segments == 0 => Self::Nothing,
+            _ if length <= TINY_ITEMS as usize => Self::TinyRows,
+            _ if whole && ranks && length <= recipe.most_ranked() => Self::Rank,
+            _ if whole && has_room && length > recipe.most_ranked() => recipe.unranked(length),
+            _ if length <= block_capacity(recipe.limits.path) => Self::ShortRows,
+            _ => Self::Segments,
+        }
+    }
+}
+
+/// The longest sequence for each method: where the next overtakes it.
+impl Recipe {
+    pub fn most_ranked(&self) -> usize {
+        let most: usize = match digits::passes(self) {
+            1 if self.key_bytes < 8 => 18_000,
+            _ if self.key_bytes == 8 => 16_000,
+            2 => 28_000,
+            _ => 24_000,
+        };
+        most.min(ranking::capacity(self)).max(MOST_UNRANKED_IN_PLACE)
+    }
+
+    /// Every block reads all of a dealt sequence, so the time grows with the length.
+    pub fn most_dealt(&self) -> usize {
+        let most = match (digits::passes(self), self.key_bytes, self.stable) {
+            (..=2, _, _) => 0,
+            (3, ..8, _) => 90_000,
+            (_, 8, false) => 48_000,
+            (_, 8, true) => 80_000,
+            _ => 150_000,
+        };
+        self.by_path(most, most * 2 / 5).max(self.most_ranked())
+    }
+
+    /// A partition makes two trips or three, but its fixed costs are high. It only counts keys alone
+    /// of one byte.
+    pub fn most_unpartitioned(&self) -> usize {
+        let round = digits::round_items(self);
+        let most = match (digits::passes(self), self.stable) {
+            (..=2, true) => usize::MAX,
+            (2 | 3, _) => 6 * round,
+            (..=MOST_PASSES, _) => round,
+            _ => 0,
+        };
+        most.max(self.most_dealt())
+    }
+
+    /// Uneven keys slow a partition down, but not passes by digit.
+    pub fn most_by_digits(&self) -> usize {
+        let rounds = if digits::passes(self) == MOST_PASSES { 2 } else { 0 };
+        self.most_unpartitioned().max(rounds * digits::round_items(self))
+    }
+
+    fn unranked(&self, length: usize) -> Method {
+        match length {
+            _ if length <= self.most_dealt() => Method::Deal,
+            _ if length <= self.most_unpartitioned() => Method::Digits,
+            _ if length <= self.most_by_digits() => Method::PartitionOrDigits,
+            _ => Method::Partition,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Method::*;
+    use super::*;
+    use crate::Rows;
+    use crate::cuda::abi::common::Length;
+    use crate::cuda::sort::recipe::tests::{lengths, recipes};
+    use crate::cuda::sort::request::rows;
+
+    #[test]
+    fn a_whole_sequence_moves_through_the_methods_as_it_grows() {
+        let whole = |len: usize| rows(Length { most: len as u64, count: 0 }, Rows::packed(len));
+        for recipe in recipes().filter(|recipe| !recipe.segmented) {
+            for in_place in [false, true] {
+                let choose = |len| Method::choose(&recipe, &whole(len), in_place, len);
+                let mut methods: Vec<_> = lengths().map(choose).collect();
+                methods.dedup();
+                let mut in_order =
+                    [TinyRows, ShortRows, Rank, Deal, Digits, PartitionOrDigits, Partition]
+                        .into_iter();
+                assert!(
+                    methods.iter().all(|used| in_order.any(|next| next == *used)),
+                    "{recipe:?}"
+                );
+                assert_eq!(methods.contains(&ShortRows), in_place, "{recipe:?}");
+                let short_and_stable = recipe.stable && recipe.key_bits <= 16;
+                assert_eq!(methods.contains(&Partition), !short_and_stable, "{recipe:?}");
+            }
+        }
+    }
+}
