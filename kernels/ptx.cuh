@@ -130,20 +130,6 @@ DEVICE void add_earlier_lane(u32& value, u32 distance) {
                  : "r"(distance));
 }
 
-// Adds 1 to `total` if `a + b` overflows. Two of these share an addition, where each comparison
-// would take two.
-DEVICE void count_carry(u32& total, u32 a, u32 b) {
-    asm("{.reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, %0, 0;}"
-        : "+r"(total)
-        : "r"(a), "r"(b));
-}
-
-DEVICE void count_carry(u32& total, u64 a, u64 b) {
-    asm("{.reg .u64 sum; add.cc.u64 sum, %1, %2; addc.u32 %0, %0, 0;}"
-        : "+r"(total)
-        : "l"(a), "l"(b));
-}
-
 // The value of the IEEE half in the low bits.
 DEVICE f32 widen_half(u32 bits) {
     f32 value;

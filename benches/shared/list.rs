@@ -22,7 +22,7 @@ const GPU: &[(&str, &[usize])] = &[
     //
     ("{scan/u32,compact/u32-flags8-50,reduce/u32}", POWERS),
     ("{scan/u32,compact/u32-flags8-50}", ODD),
-    ("scan/{u8,u16,u64,f32,f64,f32-max,u8-to-u32}", LARGE),
+    ("scan/{u8,u16,u64,f32,f64,f32-max,u8-to-u32}", &[3_001, 777_777, 1 << 28]),
     ("scan/u32-{backward,exclusive,in-place,shifted,skewed,rows-3,rows-1000,custom-op}", LARGE),
     ("segscan/{u32-flags32,u32-flags8,u32-flags1,f32-flags8-backward}", LARGE),
     (
@@ -61,7 +61,7 @@ const GPU: &[(&str, &[usize])] = &[
         "sort/{u32,u64,u32+u32}-{clusters,nested,one-bucket,crowded,duplicates}",
         &[300_007, 100_000_007],
     ),
-    ("sort/{u32,u64,u32+u32}-{zipf,and3}", &[30_011, 2_500_009, 4_700_021]),
+    ("sort/{u32,u64,u32+u32}-{zipf,and3}", &[30_011, 1_000_003, 2_850_007, 4_300_003]),
     (
         "{sort/u32+u32-zipf,sort/u64-narrow,sort/u32-few,argsort/f32-normal}",
         &[4_999, 100_003, 3_000_017],
@@ -72,9 +72,10 @@ const GPU: &[(&str, &[usize])] = &[
     ),
     ("segsort/{u32,u32+u32}-{tiny,short,4096,131072,8388608,powerlaw}", MIDDLE),
     ("segsort/u32-{short,131072,8388608,powerlaw}-vs-composed", MIDDLE),
-    ("segsort/u32-{20,33,1500,20011}", &[3_000_017]),
+    ("segsort/u32-{20,33,70,1500,20011}", &[3_001, 100_003, 3_000_017]),
+    ("segsort/u32+u32-{48,70,700}", &[3_001, 100_003, 9_000_011]),
     ("topk/f32-normal-{k1024,131072-k50,k1,k100000,1000-k8}", MIDDLE),
-    ("topk/f32-normal-k50", &[50_257, 3_000_017]),
+    ("topk/f32-normal-{k50,k1024}", &[50_257, 777_777, 3_000_017]),
     //
     ("{scan/u32,compact/u32-flags8-50,sort/u32-uniform}-one-off", &[1_001, 3_000_017, 1 << 26]),
     ("{scan/u32,compact/u32-flags8-50,sort/u32-uniform}-cudarc", &[1_001, 3_000_017]),

@@ -53,8 +53,10 @@ constexpr u32 DIGIT_THREADS = 1024;
 constexpr u32 PASS_BITS = 8;
 constexpr u32 DIGITS = 1 << PASS_BITS;
 constexpr u32 MOST_PASSES = 4;
-// A tile has LEAF_ITEMS for each thread. On the tuned path, shorter tiles have half the threads,
-// and may have fewer items for each.
+// The items of a tile for each thread. On the tuned path, a whole block has the most if the keys
+// have up to 32 bits, and shorter tiles have half a block and may have fewer.
+constexpr u32 MOST_DIGIT_ITEMS = 21;
+constexpr u32 DIGIT_ITEMS = 17;
 constexpr u32 FEWER_DIGIT_ITEMS = 9;
 constexpr u32 FEWEST_DIGIT_ITEMS = 5;
 constexpr u32 GROUP_CHUNKS = 12;
@@ -215,6 +217,7 @@ struct LeafArgs {
     Items items;
     Lists lists;
     Spans spans;
+    u32* fault;     // null if an earlier launch has checked and listed the segments
     u32 list;       // which of the three kinds of leaves to sort
     u32 span_batch; // if not 0, take leaves from `spans`, this many segments at a time
     u32 ends_run;

@@ -1,4 +1,4 @@
-// Whole sums of short inputs.
+// Whole sums, minima and maxima of short inputs.
 #include "scan/short.cuh"
 #include "scan/warp_rows.cuh"
 
@@ -39,3 +39,7 @@ SHORT_KERNELS(sum_32, u32, Sum)
 SHORT_KERNELS(sum_64, u64, Sum)
 SHORT_KERNELS(float_sum_32, u32, FloatSum)
 SHORT_KERNELS(float_sum_64, u64, FloatSum)
+SHORT_KERNELS(extreme_32, u32, Extreme)
+SHORT_KERNELS(extreme_64, u64, Extreme)
+SHORT_KERNELS(float_extreme_32, u32, FloatExtreme)
+SHORT_KERNELS(float_extreme_64, u64, FloatExtreme)

@@ -90,15 +90,6 @@ private:
         return fitting_bins() < FEWEST_BINS || sample.spread(bins, bin_of).skew <= most_skew;
     }
 
-    // Whether the bins that `divides_by_bits` chose would have crowded leaves.
-    DEVICE bool has_clusters() const {
-        const u32 last_step = (map.high - map.low) >> map.shift,
-                  scale = step_scale(last_step, sample.CELLS);
-        return last_step >= sample.CELLS && sample.is_clustered([&](B bits) {
-            return scale_step((bits - B(map.low)) >> map.shift, scale);
-        });
-    }
-
     // Likewise for equal ranges of a float's value, from a little before the sample's `least` to a
     // little past its `greatest`.
     DEVICE bool divides_by_value(B least, B greatest, bool half) {
@@ -151,6 +142,19 @@ private:
         splitter = sample.splitter(map.bins);
     }
 
+    // Whether bins by bits or by value would have crowded leaves.
+    DEVICE bool has_clusters() const {
+        const KeyOrder& order = args.items.order;
+        const u32 last_step = (map.high - map.low) >> map.shift,
+                  scale = step_scale(last_step, sample.CELLS);
+        ValueMap cells(order, map);
+        cells.slope *= f32(sample.CELLS) / map.bins, cells.last_bin = sample.CELLS - 1;
+        return last_step >= sample.CELLS && sample.is_clustered([&](B bits) {
+            return map.slope ? cells.bin(from_ordered(order, bits))
+                             : scale_step((bits - B(map.low)) >> map.shift, scale);
+        });
+    }
+
     DEVICE void choose() {
         const u32 most_counted = STABLE ? 0 : min(max(room, FEWEST_BINS), MOST_BINS);
         if (gives_each_key_a_bin(most_counted)) return void(task = COUNT);
@@ -179,12 +183,11 @@ private:
         const bool may_yield = args.yielded && is_from_input();
 #pragma unroll 1
         for (u32 turn = 0; turn <= readings; turn++) {
-            if (turn != turn_of_bits) {
-                if (divides_by_value(least, greatest, turn == 2)) return;
-            } else if (divides_by_bits()) {
-                if (may_yield && has_clusters()) task = YIELD;
-                return;
-            }
+            const bool divides = turn == turn_of_bits
+                                     ? divides_by_bits()
+                                     : divides_by_value(least, greatest, turn == 2);
+            if (divides && may_yield && has_clusters()) task = YIELD;
+            if (divides) return;
         }
         if (may_yield) return void(task = YIELD);
         divide_by_splitters();

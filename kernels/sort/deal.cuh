@@ -124,25 +124,27 @@ public:
     DEVICE explicit Deal(const DealArgs& args) : args(args), len(resolve(args.len)) {}
 
     DEVICE void run() {
-        if (len == 0) return;
-        Cut low, high;
-        choose_cuts(low, high);
+        // The host chose this kernel before the length was known.
+        const bool is_one_leaf = len <= CAPACITY / 2;
+        if (is_one_leaf && blockIdx.x > 0) return;
+        Cut low = {}, high = {};
+        if (!is_one_leaf) choose_cuts(low, high);
         // One round, unless the sample gave this block too much. Then one of its items is a nearer
         // cut.
         Cut cut = high;
         for (u32 round = 0;; round++) {
-            const Leaf leaf = take(low, cut);
+            const Leaf leaf = is_one_leaf ? Leaf{0, len, INPUT} : take(low, cut);
             if (leaf.count > CAPACITY) {
                 cut = cut_at(taken[__umulhi(random_word(args.seed, ~round), CAPACITY)]);
                 continue;
             }
-            gather(leaf);
+            if (!is_one_leaf) gather(leaf);
             // In place, no block may write the output until all have read the input: a second
             // launch sorts.
-            if (leaf.count && args.in_place) {
+            if (leaf.count && leaf.place == SCRATCH) {
                 if (threadIdx.x == 0) list_leaf(args.lists, LARGE_LEAVES, leaf);
             } else if (leaf.count) {
-                const Route route = {OUTPUT, OUTPUT, leaf.start, leaf.start, 0};
+                const Route route = {leaf.place, OUTPUT, leaf.start, leaf.start, 0};
                 Sort sort(args.items, route, Adjacent(), leaf.count);
                 move_leaf_columns<STABLE>(args.items, route, leaf.count,
                                           sort.run(leaf.count, [] {}, [] {}));

@@ -41,10 +41,13 @@ private:
     using Share = WarpShare<ITEMS>;
     using Counters = TileCounters<ITEMS, BATCH>;
 
+    // Keys alone could not be told from padding, so that must not take slots among them.
+    static constexpr u32 PADDING_BIN = DIGITS;
+
     // Shared memory has the counters, which the order replaces, and then one column.
     static constexpr u32 COLUMN_AT =
         4 * (ITEMS < FEWER_DIGIT_ITEMS ? FEWER_DIGIT_ITEMS : ITEMS) * BLOCK;
-    static_assert(4 * DIGITS * (BLOCK / WARP + 1) <= COLUMN_AT);
+    static_assert(4 * (PADDING_BIN + 1) * (BLOCK / WARP + 1) <= COLUMN_AT);
 
     const Items& items;
     const Route& route;
@@ -56,7 +59,7 @@ private:
 
     // Calls `f(slot, wanted)` for each of the thread's slots, but for whole batches of padding.
     template <class F> DEVICE void for_each_slot(F f) const {
-        constexpr u32 ROWS = ITEMS < LEAF_ITEMS ? 3 : 4;
+        constexpr u32 ROWS = ITEMS < DIGIT_ITEMS ? 3 : 4;
         const u32 thread = thread_id(), all = length;
         unrolled<div_ceil(ITEMS, ROWS)>([&](u32 batch) {
             if (batch * ROWS * BLOCK >= all) return;
@@ -149,17 +152,21 @@ public:
             if (!STABLE && share.warp_has_padding())
                 unrolled<ITEMS>([&](u32 i) { keys[i] = share.has(i) ? keys[i] : ~B(0); });
             counters.add(
-                length, digit.last,
+                length, PADDING_BIN,
                 [&]<u32 N>(u32 first, u32(&digits)[N]) {
                     unrolled<N>([&](u32 i) { digits[i] = digit.of(keys[first + i]); });
                 },
                 [first = rank.first_counter()](u32 bin) {
                     return first + StableRank::bin_offset(bin);
                 });
+            __syncwarp();
+            if (own_lane() == 0)
+                *shared_at<u32>(rank.first_counter() + StableRank::bin_offset(PADDING_BIN)) =
+                    length;
         }
         rank.add_up<BLOCK / DIGITS>([&](u32 own, u32 slot, u32 counted) {
             shifts()[own] = -Target(slot);
-            on_digit(own, slot, min(counted, length - slot));
+            on_digit(own, slot, counted);
         });
     }
 

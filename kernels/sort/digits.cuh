@@ -72,7 +72,7 @@ template <class B, bool STABLE, u32 BLOCK, u32 ITEMS> class DigitPass {
 
     // Each tile of a batch has a tally of its own, so that no warp waits for another.
     DEVICE void count_chunk(u32 chunk) {
-        constexpr u32 BATCH = LEAF_ITEMS * BLOCK / DIGITS;
+        constexpr u32 BATCH = DIGIT_ITEMS * BLOCK / DIGITS;
         u32* const tallies = shared_at<u32>(0);
         const u32 end = min((chunk + 1) * walk.chunk_tiles, walk.tiles);
         u32 items = 0;
@@ -195,15 +195,16 @@ DEVICE void run_passes(const DigitArgs& args) {
 }
 
 template <class B, bool STABLE> DEVICE void sort_by_digits(const DigitArgs& args) {
+    if (args.if_yielded && thread_id() == 0) prefetch_line(&args.progress->yielded);
     wait_for_earlier_kernels();
     if (args.if_yielded && !args.progress->yielded) return;
     // A warp does the work of all its items, padding too, and much that it does for none.
     if constexpr (!TUNED)
-        run_passes<B, STABLE, DIGIT_THREADS / 4, LEAF_ITEMS>(args);
+        run_passes<B, STABLE, DIGIT_THREADS / 4, DIGIT_ITEMS>(args);
     else if (blockDim.x == DIGIT_THREADS)
-        run_passes<B, STABLE, DIGIT_THREADS, LEAF_ITEMS>(args);
-    else if (args.thread_items == LEAF_ITEMS)
-        run_passes<B, STABLE, DIGIT_THREADS / 2, LEAF_ITEMS>(args);
+        run_passes<B, STABLE, DIGIT_THREADS, sizeof(B) == 4 ? MOST_DIGIT_ITEMS : DIGIT_ITEMS>(args);
+    else if (args.thread_items == DIGIT_ITEMS)
+        run_passes<B, STABLE, DIGIT_THREADS / 2, DIGIT_ITEMS>(args);
     else if (args.thread_items == FEWER_DIGIT_ITEMS)
         run_passes<B, STABLE, DIGIT_THREADS / 2, FEWER_DIGIT_ITEMS>(args);
     else

@@ -51,7 +51,8 @@ struct JobQueue {
     }
 };
 
-// Does all of a job but move its columns. Returns whether that is still to do, in `order`.
+// Does all of a job but move its columns. Returns whether that is still to do, which after a
+// leaf or a tile is in `order`.
 template <class B, bool STABLE>
 DEVICE bool start_job(const PartitionArgs& args, JobQueue& queue, Permutation& order) {
     const Job& job = queue.job;
@@ -72,7 +73,6 @@ DEVICE bool start_job(const PartitionArgs& args, JobQueue& queue, Permutation& o
     if (!STABLE && job.task == FILL) return fill_keys<B>(args, job), false;
     if (job.task == CHECK && thread_id() == 0)
         queue.route.first_position = job.target - args.splits[job.split].bucket.target;
-    order = Permutation::of_all(job.count, 0, 0);
     return job.task == COPY || keeps_ascending<B, STABLE>(args, job);
 }
 
@@ -83,6 +83,8 @@ template <class B, bool STABLE> DEVICE u32 run_jobs(const PartitionArgs& args, u
         Permutation order;
         if (!start_job<B, STABLE>(args, queue, order)) continue;
         const u8 task = queue.job.task;
+        if (!STABLE || (task != SORT && task != GROUP))
+            order = Permutation::of_all(queue.job.count, 0, 0);
         // A leaf of wide keys is staged over the map.
         const Gather reader(args, queue.job.source,
                             task == GROUP || (task == SORT && sizeof(B) == 4));

@@ -200,7 +200,7 @@ public:
         const bool bins_are_keys = !STABLE && bin_count > range;
         const Bins bins = count_bins(bins_are_keys ? ~0u
                                                    : leaf.count * COMPARISONS_PER_PASS *
-                                                         Radix::passes(leaf, key_bits));
+                                                         Radix::passes(leaf, fresh(key_bits)));
         midway();
         EarlyValues<ITEMS> values;
         Stretch stretch = finish(bins, bins_are_keys, key_bits, [&] {

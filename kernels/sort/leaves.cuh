@@ -2,10 +2,13 @@
 // It takes any block size, and the host launches it once for each size of leaf.
 #pragma once
 #include "sort/leaf.cuh"
-#include "sort/lists.cuh"
+#include "sort/spans.cuh"
 #include "sort/warp_leaf.cuh"
 
 constexpr u32 SHORT_LEAF_ITEMS = 5;
+
+// If so, the kernel takes every segment that fits a block.
+DEVICE bool is_first_launch(const LeafArgs& args) { return args.fault; }
 
 // The leaves of one block. The first warp keeps one ahead. All of it is in shared memory, since the
 // sort needs every register.
@@ -24,7 +27,9 @@ struct LeafQueue {
 
     DEVICE void start(const LeafArgs& args) {
         const Progress* const progress = args.lists.progress;
-        const u32 listed = !progress ? 1 : progress->bad_offsets ? 0 : progress->leaves[args.list];
+        const u32 listed = is_first_launch(args)   ? 1
+                           : progress->bad_offsets ? 0
+                                                   : progress->leaves[args.list];
         if (own_lane() == 0)
             next_index = blockIdx.x, waiting = 0,
             end = args.span_batch && listed ? div_ceil<u64>(args.spans.segments, args.span_batch)
@@ -57,8 +62,7 @@ private:
         for (; !lanes; index += gridDim.x) {
             if (index >= end) return {};
             const Span span(args.spans, index * args.span_batch + own_lane(), len);
-            const u64 items = span.end - span.start,
-                      fewest = args.spans.offsets ? TINY_ITEMS + 1 : 1;
+            const u64 items = span.count(), fewest = is_first_launch(args) ? 1 : TINY_ITEMS + 1;
             const bool ours =
                 span.fits(len) && items >= fewest && items <= LEAF_WARP_ITEMS * block_warps();
             lanes = __ballot_sync(ALL_LANES, own_lane() < args.span_batch && ours);
@@ -67,14 +71,25 @@ private:
         lanes &= lanes - 1;
         const Span span(args.spans, segment, len);
         const u64 target = args.spans.keep ? segment * args.spans.keep : span.start;
-        return {{INPUT, OUTPUT, span.start, target, 0}, u32(span.end - span.start)};
+        return {{INPUT, OUTPUT, span.start, target, 0}, u32(span.count())};
     }
 };
+
+// Reports bad offsets, and lists what does not fit a block. The host gives each segment a thread.
+DEVICE void check_segments(const LeafArgs& args) {
+    const u64 len = resolve(args.spans.len);
+    const Span span(args.spans, (blockDim.x - 1 - thread_id()) * gridDim.x + blockIdx.x, len);
+    if (!span.fits(len))
+        report_bad_offsets(args.lists, args.fault);
+    else if (span.count() > LEAF_WARP_ITEMS * block_warps())
+        list_long_segment(args.items, args.lists, args.fault, span, len);
+}
 
 template <class B, bool STABLE> DEVICE void sort_leaves(const LeafArgs& args) {
     __shared__ LeafQueue queue;
     wait_for_earlier_kernels();
     let_next_kernel_start();
+    if (is_first_launch(args) && (args.spans.offsets || args.lists.progress)) check_segments(args);
     if (own_warp() == 0) queue.start(args);
     __syncthreads();
     for (u32 turn = 0; const u32 count = queue.jobs[turn].count; turn ^= 1) {
@@ -92,10 +107,12 @@ template <class B, bool STABLE> DEVICE void sort_leaves(const LeafArgs& args) {
                            items.key_bytes);
         };
         const u32 keep = args.spans.keep ? args.spans.keep : count;
-        if (count > 2 * WARP)
+        if (count > 4 * WARP)
             move_leaf_columns<STABLE>(items, route, count,
                                       sort_leaf<B, STABLE, SHORT_LEAF_ITEMS>(
                                           items, route, Adjacent(), count, keep, fetch, prefetch));
+        else if (own_warp() == 0 && count > 2 * WARP)
+            sort_in_warp<B, STABLE, 4>(items, route, count, keep, fetch);
         else if (own_warp() == 0 && count > WARP)
             sort_in_warp<B, STABLE, 2>(items, route, count, keep, fetch);
         else if (own_warp() == 0)

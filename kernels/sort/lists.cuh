@@ -71,27 +71,3 @@ DEVICE void clear_words(void* words, u32 bytes) {
 DEVICE void end_run(Progress* progress) {
     if (leaves_last(&progress->exits)) clear_words(progress, sizeof(Progress));
 }
-
-DEVICE u64 read_offset(const Spans& spans, u64 index) {
-    return spans.offset_bytes == 4 ? static_cast<const u32*>(spans.offsets)[index]
-                                   : static_cast<const u64*>(spans.offsets)[index];
-}
-
-// Segment `index`, cut to the first `len` items if it is a row. It may be reversed or out of range.
-struct Span {
-    u64 start;
-    u64 end;
-
-    DEVICE Span(const Spans& spans, u64 index, u64 len) {
-        if (index >= spans.segments) {
-            start = end = 0;
-        } else if (!spans.offsets) {
-            start = min(index * spans.row_pitch, len);
-            end = min(start + spans.row_length, len);
-        } else {
-            start = read_offset(spans, index), end = read_offset(spans, index + 1);
-        }
-    }
-
-    DEVICE bool fits(u64 len) const { return start <= end && end <= len; }
-};

@@ -1,6 +1,7 @@
 // A sample of a bucket's keys, as ordered bits in shared memory. It affects only speed.
 #pragma once
 #include "sort/locator.cuh"
+#include "sort/warp_sort.cuh"
 
 template <class B, bool STABLE> class Sample {
     const PartitionArgs& args;
@@ -9,20 +10,6 @@ template <class B, bool STABLE> class Sample {
     u32* const tally = shared_at<u32>(Locator::SHARED_BYTES);
     B* const keys = shared_at<B>(Locator::SHARED_BYTES + 4 * THREADS);
     u32 count = 0;
-
-    // A bitonic sort of one key from each lane.
-    DEVICE static B sorted_in_warp(B key) {
-        const u32 lane = own_lane();
-#pragma unroll
-        for (u32 half = 1; half < WARP; half *= 2)
-#pragma unroll
-            for (u32 distance = half; distance > 0; distance /= 2) {
-                const B other =
-                    __shfl_xor_sync(ALL_LANES, key, distance == half ? 2 * half - 1 : distance);
-                key = lane & distance ? max(key, other) : min(key, other);
-            }
-        return key;
-    }
 
     // How many keys of a sorted run are at most `bound`. Its `width` is a power of two.
     DEVICE static u32 count_up_to(const B* run, u32 width, B bound) {
@@ -40,7 +27,11 @@ template <class B, bool STABLE> class Sample {
     DEVICE const B* sorted() const {
         B *from = keys, *to = keys + MOST;
 #pragma unroll 1
-        for (u32 i = thread_id(); i < count; i += THREADS) from[i] = sorted_in_warp(from[i]);
+        for (u32 i = thread_id(); i < count; i += THREADS) {
+            B own[] = {from[i]};
+            sort_across_lanes(own);
+            from[i] = own[0];
+        }
         for (u32 width = WARP; width < count; width *= 2, swap(from, to)) {
             __syncthreads();
 #pragma unroll 1

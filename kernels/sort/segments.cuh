@@ -5,27 +5,14 @@
 #include "sort/block.cuh"
 #include "sort/columns.cuh"
 #include "sort/keys.cuh"
-#include "sort/lists.cuh"
-
-DEVICE void report_bad_offsets(const SegmentArgs& args) {
-    if (atomicExch(&args.lists.progress->bad_offsets, 1) == 0)
-        report_fault(args.fault, FAULT_BAD_OFFSETS);
-}
-
-// The scratch has room for buckets of `len` items in all. Offsets that change while they are read
-// could pass their check and still give more.
-DEVICE void list_long_segment(const SegmentArgs& args, u64 start, u64 count, u64 len) {
-    if (atomicAdd(&args.lists.progress->listed_items, count) + count > len)
-        report_bad_offsets(args);
-    else
-        list_bucket(args.lists, 0, input_bucket(args.items, args.lists, 0, start, count));
-}
+#include "sort/spans.cuh"
 
 // Returns whether the segment is for a warp to sort, which finds it without a list.
-DEVICE bool list_segment(const SegmentArgs& args, u64 start, u64 count, u64 len) {
+DEVICE bool list_segment(const SegmentArgs& args, Span span, u64 len) {
     const Lists& lists = args.lists;
+    const u64 start = span.start, count = span.count();
     if (count > LEAF_CAPACITY)
-        list_long_segment(args, start, count, len);
+        list_long_segment(args.items, lists, args.fault, span, len);
     else if (count > LEAF_WARP_ITEMS * SMALL_LEAF_THREADS / WARP)
         list_leaf(lists, LARGE_LEAVES, {start, u32(count), INPUT});
     else if (count > LEAF_WARP_ITEMS)
@@ -187,12 +174,12 @@ template <class B, bool STABLE> DEVICE void take_segments(const SegmentArgs& arg
         span.start = span.end = read_offset(spans, 0);
     const bool bad = !span.fits(len);
     if (__any_sync(ALL_LANES, bad)) {
-        if (lane_id() == 0) report_bad_offsets(args);
+        if (lane_id() == 0) report_bad_offsets(args.lists, args.fault);
         return;
     }
 
-    const u64 count = span.end - span.start;
-    if (__any_sync(ALL_LANES, count > TINY_ITEMS && list_segment(args, span.start, count, len)) &&
+    const u64 count = span.count();
+    if (__any_sync(ALL_LANES, count > TINY_ITEMS && list_segment(args, span, len)) &&
         lane_id() == 0)
         store_relaxed(&args.lists.progress->leaves[WARP_LEAVES], 1);
 

@@ -2,7 +2,7 @@
 #pragma once
 #include "abi/top_k.cuh"
 #include "sort/columns.cuh"
-#include "sort/lists.cuh"
+#include "sort/spans.cuh"
 
 template <class K> class Row {
     const Items& items;
@@ -12,7 +12,7 @@ public:
     DEVICE Row(const Items& items, const Spans& rows, u64 index)
         : items(items), span(rows, index, resolve(rows.len)) {}
 
-    DEVICE u64 length() const { return span.end - span.start; }
+    DEVICE u64 length() const { return span.count(); }
 
     // The ordered bits of columns `first`, `first + WARP` and so on. From `end` on they are the
     // greatest.

@@ -32,7 +32,7 @@ macro_rules! conformance {
         conformance!(@family map: every_kernel_of_glue scratch $($extra)*);
         conformance!(@family glue: every_kernel_of_glue junk $($extra)*);
         conformance!(@family sort: every_kernel_of_sort scratch
-            skew padding float_keys bit_ranges methods millions long_skew longest_skew $($extra)*);
+            skew padding float_keys bit_ranges methods millions long_skew $($extra)*);
         conformance!(@family segmented_sort: every_kernel_of_segments
             scratch skew padding float_keys bit_ranges segments junk size_classes giants $($extra)*);
         conformance!(@family top_k: every_kernel_of_top_k

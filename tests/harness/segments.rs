@@ -32,6 +32,8 @@ pub enum Shape {
     Mixed,
     /// Lengths on both sides of each power of two, in turn.
     PowersOfTwo,
+    /// The same among thousands of empty segments, since a GPU sorts a few segments in another way.
+    PowersAmongEmpties,
     /// A few long segments, among as many empty ones as there are items.
     GiantsAmongEmpties,
     /// A few long segments, among a thousand or so short ones.
@@ -41,6 +43,8 @@ pub enum Shape {
 }
 
 impl Shape {
+    pub const POWERS: [Self; 2] = [Self::PowersOfTwo, Self::PowersAmongEmpties];
+
     /// Lengths that sum to `len`: no more than `2 * len + 8` of them.
     fn lengths(self, case: &Case, len: usize) -> Vec<usize> {
         let mut rng = case.layout("lengths");
@@ -56,7 +60,7 @@ impl Shape {
                 Self::Even(length) => length,
                 Self::UpTo(most) => rng.up_to(most),
                 Self::Mixed => rng.magnitude(len / 4 + 1),
-                Self::PowersOfTwo => (1 << (turn / 3)) + turn % 3 - 1,
+                Self::PowersOfTwo | Self::PowersAmongEmpties => (1 << (turn / 3)) + turn % 3 - 1,
                 Self::GiantsAmongEmpties => rng.up_to(len),
                 Self::GiantsAmongShort if rng.one_in(500) => rng.up_to(len),
                 Self::GiantsAmongShort => rng.up_to(100),
@@ -65,10 +69,13 @@ impl Shape {
             left -= length.min(left);
         }
         lengths.extend((left > 0).then_some(left));
-        if self == Self::GiantsAmongEmpties {
-            lengths.resize(lengths.len() + rng.up_to(len + 4), 0);
+        let has_empties = matches!(self, Self::GiantsAmongEmpties | Self::PowersAmongEmpties);
+        if has_empties {
+            let most =
+                if self == Self::PowersAmongEmpties { len.min(5000) } else { rng.up_to(len + 4) };
+            lengths.resize(lengths.len() + most, 0);
         }
-        if matches!(self, Self::PowersOfTwo | Self::GiantsAmongEmpties) || case.replay > 0 {
+        if has_empties || self == Self::PowersOfTwo || case.replay > 0 {
             case.contents("order of segments").shuffle(&mut lengths);
         }
         lengths
@@ -162,7 +169,7 @@ impl Cut {
 
     fn offsets(case: &Case, item: Layout) -> (Script, Self) {
         let (mut script, mut rng) = (Script::new(case, case.len), case.layout("margins"));
-        let margins = rng.one_in(3) && case.shape != Shape::PowersOfTwo;
+        let margins = rng.one_in(3) && !Shape::POWERS.contains(&case.shape);
         let [before, after] = [(); 2].map(|()| rng.magnitude(usize::from(margins) * case.len / 2));
         let mut offsets = vec![before];
         for length in case.shape.lengths(case, case.len - before - after) {

@@ -53,10 +53,16 @@ fn wide_built_in(code: &Code) -> Option<BuiltIn> {
     }
 }
 
-/// The shortcut of a whole scan, if it is a sum.
+/// The shortcut of a whole scan, if it is a sum, a minimum or a maximum.
 pub fn short_scan(gpu: &Cuda, code: &Code) -> Result<Option<Shortcut>> {
-    let Some(BuiltIn { kind: Kind::Add, number }) = wide_built_in(code) else { return Ok(None) };
-    let name = if number.encoding == Encoding::Float { "float_sum" } else { "sum" };
+    let Some(BuiltIn { kind, number }) = wide_built_in(code) else { return Ok(None) };
+    let name = match Operation::of(BuiltIn { kind, number }).kind {
+        OP_SUM => "sum",
+        OP_FLOAT_SUM => "float_sum",
+        OP_EXTREME => "extreme",
+        OP_FLOAT_EXTREME => "float_extreme",
+        _ => return Ok(None),
+    };
     let (name, pack) = (format!("{name}_{}", 8 * number.bytes), VECTOR_BYTES / number.bytes as u32);
     Shortcut::short(gpu, &modules::SHORT_SCAN, &name, pack).map(Some)
 }

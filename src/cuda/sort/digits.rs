@@ -2,7 +2,7 @@
 
 use super::recipe::Recipe;
 use crate::cuda::KernelPath;
-use crate::cuda::abi::common::Length;
+use crate::cuda::abi::common::{Length, WARP};
 use crate::cuda::abi::sort::*;
 use crate::cuda::kernel::{Kernel, Launch, modules};
 use crate::{Cuda, Result};
@@ -21,10 +21,6 @@ fn threads(recipe: &Recipe) -> u32 {
     recipe.by_path(DIGIT_THREADS, DIGIT_THREADS / 4)
 }
 
-fn longest_tile(recipe: &Recipe) -> usize {
-    (threads(recipe) * LEAF_ITEMS) as usize
-}
-
 /// As many as the device holds.
 fn blocks(recipe: &Recipe) -> usize {
     (recipe.limits.multiprocessors * (DIGIT_THREADS / threads(recipe))).min(MOST_CHUNKS) as usize
@@ -32,7 +28,7 @@ fn blocks(recipe: &Recipe) -> usize {
 
 /// The most items that the blocks hold at one time. A pass reads the keys of more twice.
 pub fn round_items(recipe: &Recipe) -> usize {
-    blocks(recipe) * longest_tile(recipe)
+    blocks(recipe) * Tiles::longest(recipe).items as usize
 }
 
 fn chunks(recipe: &Recipe, len: usize) -> usize {
@@ -55,30 +51,38 @@ struct Tiles {
 }
 
 impl Tiles {
+    /// Wide values leave room for the items of only some warps.
+    fn longest(recipe: &Recipe) -> Self {
+        const STATIC_SHARED_BYTES: u32 = 8 << 10;
+        let most = if recipe.key_bytes < 8 { MOST_DIGIT_ITEMS } else { DIGIT_ITEMS };
+        let (threads, thread_items) = (threads(recipe), recipe.by_path(most, DIGIT_ITEMS));
+        let room = recipe.limits.path.shared_bytes() - STATIC_SHARED_BYTES;
+        let column_bytes = room - 4 * threads * thread_items;
+        let warps = column_bytes / (recipe.word_bytes() * WARP * thread_items);
+        Self { items: threads.min(warps * WARP) * thread_items, threads, thread_items }
+    }
+
     /// Every block gets as many, in the smallest shape that has room for them.
     fn new(recipe: &Recipe, len: usize) -> Self {
         let rounds = len.div_ceil(round_items(recipe));
         let items = len.div_ceil(rounds * blocks(recipe)).max(SHORTEST_TILE) as u32;
-        let longest = Self {
-            items: items.next_multiple_of(TILE_STEP),
-            threads: threads(recipe),
-            thread_items: LEAF_ITEMS,
-        };
+        let largest = Self { items: items.next_multiple_of(TILE_STEP), ..Self::longest(recipe) };
         // The smaller shapes take it for granted that the blocks hold every tile.
         if rounds > 1 || recipe.limits.path == KernelPath::Portable {
-            return longest;
+            return largest;
         }
-        [FEWEST_DIGIT_ITEMS, FEWER_DIGIT_ITEMS, LEAF_ITEMS]
-            .map(|thread_items| Self { threads: DIGIT_THREADS / 2, thread_items, ..longest })
+        [FEWEST_DIGIT_ITEMS, FEWER_DIGIT_ITEMS, DIGIT_ITEMS]
+            .map(|thread_items| Self { threads: DIGIT_THREADS / 2, thread_items, ..largest })
             .into_iter()
             .find(|shape| shape.items <= shape.threads * shape.thread_items)
-            .unwrap_or(longest)
+            .unwrap_or(largest)
     }
 
     /// As `DigitTile` lays it out.
     fn shared_bytes(&self, recipe: &Recipe) -> u32 {
-        let column = if recipe.stable { recipe.word_bytes() } else { 0 };
-        (4 + column) * self.threads * self.thread_items.max(FEWER_DIGIT_ITEMS)
+        let order = 4 * self.threads * self.thread_items.max(FEWER_DIGIT_ITEMS);
+        let column = recipe.word_bytes() * self.items.next_multiple_of(WARP * self.thread_items);
+        order + if recipe.stable { column.max(order) } else { 0 }
     }
 }
 
@@ -159,7 +163,7 @@ mod tests {
             for len in lengths().chain([round, round + 1, 2 * round, 2 * round + 1]) {
                 let tiles = Tiles::new(&recipe, len);
                 assert!(tiles.items <= tiles.threads * tiles.thread_items, "{recipe:?} {len}");
-                assert!(tiles.shared_bytes(&recipe) + 4096 <= recipe.limits.path.shared_bytes());
+                assert!(tiles.shared_bytes(&recipe) + 8192 <= recipe.limits.path.shared_bytes());
                 let count = len.div_ceil(tiles.items as usize);
                 if count > blocks(&recipe) {
                     assert_eq!(tiles.threads, threads(&recipe), "{recipe:?} {len}");

@@ -12,7 +12,9 @@ pub enum Method {
     TinyRows,
     /// A block for each row.
     ShortRows,
-    /// Segments of any lengths.
+    /// A block for each segment, and a partition of those that are too long.
+    FewSegments,
+    /// A launch for each size of segment.
     Segments,
     // The rest are for one sequence.
     Rank,
@@ -33,14 +35,16 @@ impl Method {
         let whole = !recipe.segmented && spans.row_length == spans.len.most && spans.keep == 0;
         let has_room = length <= scratch_items;
         let ranks = !in_place || has_room && length > MOST_UNRANKED_IN_PLACE;
+        let segments =
+            if recipe.has_few_segments(spans) { Self::FewSegments } else { Self::Segments };
         match length {
-            _ if spans.offsets != 0 => Self::Segments,
+            _ if spans.offsets != 0 => segments,
             _ if length == 0 || spans.segments == 0 => Self::Nothing,
             _ if length <= TINY_ITEMS as usize => Self::TinyRows,
             _ if whole && ranks && length <= recipe.most_ranked() => Self::Rank,
             _ if whole && has_room && length > recipe.most_ranked() => recipe.unranked(length),
             _ if length <= block_capacity(recipe.limits.path) => Self::ShortRows,
-            _ => Self::Segments,
+            _ => segments,
         }
     }
 }
@@ -69,23 +73,35 @@ impl Recipe {
         self.by_path(most, most * 2 / 5).max(self.most_ranked())
     }
 
-    /// A partition makes two trips or three, but its fixed costs are high. It only counts keys alone
-    /// of one byte.
-    pub fn most_unpartitioned(&self) -> usize {
+    /// A partition makes two trips or three, but its time depends on the keys, and its fixed costs
+    /// are high. It only counts keys alone of one byte.
+    pub fn most_by_digits(&self) -> usize {
         let round = digits::round_items(self);
         let most = match (digits::passes(self), self.stable) {
             (..=2, true) => usize::MAX,
-            (2 | 3, _) => 6 * round,
-            (..=MOST_PASSES, _) => round,
+            (2 | 3, _) => 5 * round,
+            (1, false) => round,
+            (MOST_PASSES, _) => round * 3 / 2,
             _ => 0,
         };
         most.max(self.most_dealt())
     }
 
-    /// Uneven keys slow a partition down, but not passes by digit.
-    pub fn most_by_digits(&self) -> usize {
-        let rounds = if digits::passes(self) == MOST_PASSES { 2 } else { 0 };
-        self.most_unpartitioned().max(rounds * digits::round_items(self))
+    /// Even keys are partitioned sooner than four passes take. The bits of floats are seldom even.
+    pub fn most_unpartitioned(&self) -> usize {
+        let most = match (digits::passes(self), self.float_keys) {
+            (MOST_PASSES, false) => digits::round_items(self) * 3 / 14,
+            (MOST_PASSES, true) => digits::round_items(self),
+            _ => usize::MAX,
+        };
+        most.clamp(self.most_dealt(), self.most_by_digits())
+    }
+
+    /// A few turns of every block take less time than more launches would.
+    fn has_few_segments(&self, spans: &Spans) -> bool {
+        let segments = spans.segments as usize;
+        let blocks = self.few_segments_launch(spans.len.most as usize, segments).blocks as usize;
+        (1..=3 * blocks).contains(&segments)
     }
 
     fn unranked(&self, length: usize) -> Method {

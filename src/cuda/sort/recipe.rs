@@ -13,6 +13,7 @@ pub struct Recipe {
     pub key_bytes: u32,
     /// How many of them are compared.
     pub key_bits: u32,
+    pub float_keys: bool,
     pub value_bytes: usize,
     pub stable: bool,
     pub segmented: bool,
@@ -99,6 +100,12 @@ impl Recipe {
             shared_bytes: self.leaf_shared_bytes(threads, LEAF_ITEMS),
             ..Launch::default()
         }
+    }
+
+    /// Blocks that can sort any segment of `len` items that is too short to partition.
+    pub fn few_segments_launch(&self, len: usize, segments: usize) -> Launch {
+        let threads = self.row_threads(len.min(self.leaf_capacity() as usize), segments);
+        self.leaf_launch(threads.min(self.partition_threads()), segments)
     }
 
     pub fn deal_launch(&self, len: usize) -> Launch {
@@ -208,6 +215,7 @@ pub mod tests {
                     limits,
                     key_bytes,
                     key_bits,
+                    float_keys: false,
                     value_bytes,
                     stable,
                     segmented,

@@ -64,6 +64,10 @@ impl Format {
         self.value_bytes > 0 || self.order.partial != 0
     }
 
+    pub fn has_float_keys(&self) -> bool {
+        self.order.negative_flip != 0
+    }
+
     /// How many of a key's bits are compared.
     pub fn key_bits(&self) -> u32 {
         self.order.mask.count_ones()

@@ -38,6 +38,7 @@ impl Sorter {
             limits: gpu.limits(),
             key_bytes: key_bytes as u32,
             key_bits: format.key_bits(),
+            float_keys: format.has_float_keys(),
             value_bytes,
             stable,
             segmented,
@@ -103,6 +104,7 @@ impl Sorter {
                 Method::Nothing => Ok(()),
                 Method::TinyRows => run.take_segments(),
                 Method::ShortRows => run.short_rows(),
+                Method::FewSegments => run.few_segments(),
                 Method::Segments => run.mixed_segments(),
                 Method::Rank => self.ranking.sort(gpu, items, spans.len),
                 Method::Deal => run.deal(),
@@ -154,18 +156,32 @@ impl Run<'_> {
         LeafArgs { items: self.items, spans: self.spans, ..LeafArgs::default() }
     }
 
-    /// A block for each row.
+    /// A first launch, with a block for each segment.
+    unsafe fn leaves_of_spans(&self, launch: Launch, lists: Lists) -> Result<()> {
+        let args =
+            LeafArgs { lists, fault: self.gpu.fault_address(), span_batch: 1, ..self.leaf_args() };
+        // SAFETY: the caller's promise.
+        unsafe { self.sorter.leaves.launch(self.gpu, launch, &args) }
+    }
+
     unsafe fn short_rows(&self) -> Result<()> {
         let (length, rows) = (self.spans.row_length as usize, self.spans.segments as usize);
         let recipe = &self.sorter.recipe;
         let launch = recipe.leaf_launch(recipe.row_threads(length, rows), rows);
         // SAFETY: the caller's promise.
+        unsafe { self.leaves_of_spans(launch, Lists::default()) }
+    }
+
+    unsafe fn few_segments(&self) -> Result<()> {
+        let (len, recipe) = (self.spans.len.most as usize, &self.sorter.recipe);
+        let launch = recipe.few_segments_launch(len, self.spans.segments as usize);
+        // SAFETY: the caller's promise.
         unsafe {
-            self.sorter.leaves.launch(
-                self.gpu,
-                launch,
-                &LeafArgs { span_batch: 1, ..self.leaf_args() },
-            )
+            if len <= recipe.leaf_capacity() as usize {
+                return self.leaves_of_spans(launch, Lists::default());
+            }
+            self.leaves_of_spans(launch, self.lists())?;
+            self.partition(0)
         }
     }
 

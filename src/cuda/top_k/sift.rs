@@ -39,7 +39,7 @@ impl Shape {
 
     fn group(self, length: usize) -> usize {
         let largest = (length / ENOUGH_GROUPS).max(STRIP_ITEMS as usize);
-        1 << (length / 64 * self.key_bytes / self.k).clamp(SMALLEST_GROUP, largest).ilog2()
+        1 << (self.most_listed(length) / self.k).clamp(SMALLEST_GROUP, largest).ilog2()
     }
 
     /// At any length up to this one.

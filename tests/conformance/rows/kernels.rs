@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::key_bytes;
+use super::{LONG_SORT, key_bytes};
 use crate::harness::{Case, Effort, Form, Keys, Kind, Shape, Target, Tester};
 
 /// The host picks kernels by the length alone. So under a sanitizer, a count leaves only a few tiles to work on.
@@ -84,10 +84,10 @@ pub fn every_kernel_of_sort<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]
     if B::QUEUED {
         cases.extend([
             (500_000, MostlyOne),
-            (900_000, Uniform),
             (1_500_000, SortedWithOutliers),
-            (2_400_000, Uniform),
-            (2_400_000, MostlyOne),
+            (900_000, MostlyOne),
+            (LONG_SORT, Uniform),
+            (LONG_SORT, MostlyOne),
         ]);
     }
     for_each_key_class(tester, kinds, |tester| {
@@ -101,16 +101,16 @@ pub fn every_kernel_of_sort<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]
     // One pass over more items than the blocks can hold.
     let mut case = Case {
         in_place: false,
-        ..tester.case(if B::QUEUED { 2_300_000 } else { 20_000 }).in_full()
+        ..tester.case(if B::QUEUED { LONG_SORT } else { 20_000 }).in_full()
     };
     case.options.bits = Some(0..8);
     tester.check(&kinds[0], &case);
 }
 
 pub fn every_kernel_of_segments<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    let (form, shape) = (Form::Offsets32, Shape::PowersOfTwo);
     for_each_key_class(tester, kinds, |tester| {
-        vec![Case { form, shape, ..tester.case(1 << 17).in_full() }]
+        let case = |shape| Case { form: Form::Offsets32, shape, ..tester.case(1 << 17).in_full() };
+        Shape::POWERS.map(case).into()
     });
 }
 

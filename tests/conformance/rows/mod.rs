@@ -18,8 +18,8 @@ use std::collections::BTreeMap;
 
 use crate::harness::{Case, Effort, Kind, Scratch, Target, Tester};
 
-/// A length at which a GPU sorts by its method for large inputs, and that `gold` still sorts quickly.
-const LONG_SORT: usize = 2_350_000;
+/// More items than a GPU's blocks hold at once, and that `gold` still sorts quickly.
+const LONG_SORT: usize = 2_850_000;
 
 /// `usual`, or for the first turn of a sort on a GPU, a length that reaches its method for large inputs.
 pub fn longest<B: Target>(kind: &Kind<B>, turn: usize, usual: usize) -> usize {

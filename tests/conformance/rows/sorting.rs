@@ -18,7 +18,7 @@ pub fn skew<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
 
 /// Every distribution, where a GPU's blocks can just hold all the items, and bit ranges, where they cannot.
 pub fn millions<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    let whole = Keys::ALL.iter().map(|&keys| (keys, None, LONG_SORT / 7..LONG_SORT));
+    let whole = Keys::ALL.iter().map(|&keys| (keys, None, LONG_SORT / 8..LONG_SORT));
     let ranges =
         BIT_RANGES.map(|(start, end)| (Keys::Uniform, Some(start..end), LONG_SORT..3_000_000));
     for (keys, bits, lengths) in few_on_a_cpu(tester, whole.chain(ranges)) {
@@ -30,19 +30,13 @@ pub fn millions<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     }
 }
 
-/// Where a GPU's choice of method for 32-bit keys depends on the keys.
+/// Uneven keys of 32 bits, where a GPU leaves them to passes by digit, and where it no longer does.
 pub fn long_skew<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    skewed_words(tester, kinds, LONG_SORT);
-}
-
-/// Where it no longer does.
-pub fn longest_skew<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    skewed_words(tester, kinds, 2 * LONG_SORT);
-}
-
-fn skewed_words<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>], least: usize) {
+    use Keys::*;
     let kinds = Vec::from_iter(kinds.iter().filter(|kind| key_bytes(kind) == 4));
-    for keys in few_on_a_cpu(tester, Keys::ALL.iter().copied()) {
+    let uneven =
+        [Zipf, Clusters, Nested, MostlyOne, Outliers, SortedWithOutliers, NormalWithSpecials];
+    for (keys, least) in few_on_a_cpu(tester, cross(&uneven, &[LONG_SORT, LONG_SORT * 3 / 2])) {
         let (kind, len) = (tester.rng.pick(&kinds), least + tester.rng.up_to(100_000));
         let case = Case { keys, ..tester.case(len).in_full() };
         tester.check(kind, &case);
@@ -116,11 +110,13 @@ pub fn methods<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
 /// Segments either side of every power of two: all mixed in one call, and then each length alone.
 pub fn size_classes<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     let full = B::QUEUED && Effort::get().sanitizer.is_none();
-    for group in by_width(kinds) {
+    for (group, shape) in
+        by_width(kinds).iter().flat_map(|group| Shape::POWERS.map(|shape| (group, shape)))
+    {
         // The lengths up to 2^18 + 1 take three quarters of the larger size, and a giant takes the rest.
         let len = if full || group[0].item_bytes == 4 { 1 << 21 } else { 1 << 18 };
-        let (kind, form) = (tester.rng.pick(&group), tester.rng.pick(&Form::SPANS[..2]));
-        let case = Case { form, shape: Shape::PowersOfTwo, ..tester.case(len).in_full() };
+        let (kind, form) = (tester.rng.pick(group), tester.rng.pick(&Form::SPANS[..2]));
+        let case = Case { form, shape, ..tester.case(len).in_full() };
         tester.check(kind, &case);
     }
     let lengths = Vec::from_iter((1..=16).flat_map(|power| around(1 << power)));

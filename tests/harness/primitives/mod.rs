@@ -55,9 +55,7 @@ pub fn built_in_families<B: Target>() -> Vec<Vec<Kind<B>>> {
 /// Scans and reductions that between them have each of a GPU's shortcuts.
 pub fn shortcuts<B: Target>() -> Vec<Kind<B>> {
     let all = [scan(), segmented_scan(), reduce(), segmented_reduce()].into_iter().flatten();
-    let is_wanted = |name: &str| {
-        name.contains("Add") || (name.starts_with("segmented") && name.contains("Max"))
-    };
+    let is_wanted = |name: &str| name.contains("Add") || name.contains("Max");
     all.filter(|kind| kind.item_bytes >= 4 && is_wanted(&kind.name)).collect()
 }
 
