@@ -26,6 +26,7 @@ constexpr u32 MOST_LEVELS = 36;
 
 // Leaves, which one block sorts in shared memory.
 constexpr u32 LEAF_ITEMS = 17;
+constexpr u32 SHORT_LEAF_ITEMS = 5;
 constexpr u32 LEAF_SLACK = 16;
 constexpr u32 LEAF_WARP_ITEMS = WARP * LEAF_ITEMS - LEAF_SLACK;
 // Shared memory that comes before the bin counters.
@@ -220,6 +221,8 @@ struct LeafArgs {
     u32* fault;     // null if an earlier launch has checked and listed the segments
     u32 list;       // which of the three kinds of leaves to sort
     u32 span_batch; // if not 0, take leaves from `spans`, this many segments at a time
+    u32 too_few;    // it takes those of more items than this, up to `most`
+    u32 most;
     u32 ends_run;
 };
 
@@ -234,6 +237,7 @@ struct DealArgs {
 struct RankArgs {
     Items items;
     Length len;
+    u32 keep;  // how many of the first are written
     u32 share; // the items of each block
     u32 depth;
     u32 place; // where they go
@@ -258,6 +262,7 @@ struct DigitArgs {
     Items items;
     Length len;
     DigitProgress* progress;
+    Progress* partition; // if not null, of the launch before, which may have done the sort
     u32* chunk_counts;
     u32* tile_counts;
     u32 tile_items;
@@ -265,7 +270,6 @@ struct DigitArgs {
     u32 chunks;
     u32 passes;
     u32 digit_bits;
-    u32 if_yielded; // whether to sort only what a partition has left
 };
 
 struct SegmentArgs {

@@ -195,9 +195,13 @@ DEVICE void run_passes(const DigitArgs& args) {
 }
 
 template <class B, bool STABLE> DEVICE void sort_by_digits(const DigitArgs& args) {
-    if (args.if_yielded && thread_id() == 0) prefetch_line(&args.progress->yielded);
-    wait_for_earlier_kernels();
-    if (args.if_yielded && !args.progress->yielded) return;
+    if (args.partition) {
+        if (thread_id() == 0) prefetch_line(&args.progress->yielded);
+        wait_for_earlier_kernels();
+        // Cleared here, the partition's blocks need not find out which of them is the last.
+        if (blockIdx.x == 0) clear_words(args.partition, sizeof(Progress));
+        if (!args.progress->yielded) return;
+    }
     // A warp does the work of all its items, padding too, and much that it does for none.
     if constexpr (!TUNED)
         run_passes<B, STABLE, DIGIT_THREADS / 4, DIGIT_ITEMS>(args);

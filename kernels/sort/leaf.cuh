@@ -198,9 +198,9 @@ public:
         leaf.scale = step_scale(last_step, bin_count);
 
         const bool bins_are_keys = !STABLE && bin_count > range;
-        const Bins bins = count_bins(bins_are_keys ? ~0u
-                                                   : leaf.count * COMPARISONS_PER_PASS *
-                                                         Radix::passes(leaf, fresh(key_bits)));
+        const u32 passes = Radix::passes(leaf, sizeof(B) == 8 ? fresh(key_bits) : key_bits);
+        const Bins bins =
+            count_bins(bins_are_keys ? ~0u : leaf.count * COMPARISONS_PER_PASS * passes);
         midway();
         EarlyValues<ITEMS> values;
         Stretch stretch = finish(bins, bins_are_keys, key_bits, [&] {

@@ -5,9 +5,6 @@
 #include "sort/spans.cuh"
 #include "sort/warp_leaf.cuh"
 
-constexpr u32 SHORT_LEAF_ITEMS = 5;
-
-// If so, the kernel takes every segment that fits a block.
 DEVICE bool is_first_launch(const LeafArgs& args) { return args.fault; }
 
 // The leaves of one block. The first warp keeps one ahead. All of it is in shared memory, since the
@@ -62,9 +59,8 @@ private:
         for (; !lanes; index += gridDim.x) {
             if (index >= end) return {};
             const Span span(args.spans, index * args.span_batch + own_lane(), len);
-            const u64 items = span.count(), fewest = is_first_launch(args) ? 1 : TINY_ITEMS + 1;
             const bool ours =
-                span.fits(len) && items >= fewest && items <= LEAF_WARP_ITEMS * block_warps();
+                span.fits(len) && span.count() > args.too_few && span.count() <= args.most;
             lanes = __ballot_sync(ALL_LANES, own_lane() < args.span_batch && ours);
         }
         const u64 segment = (index - gridDim.x) * args.span_batch + __ffs(lanes) - 1;
@@ -81,7 +77,7 @@ DEVICE void check_segments(const LeafArgs& args) {
     const Span span(args.spans, (blockDim.x - 1 - thread_id()) * gridDim.x + blockIdx.x, len);
     if (!span.fits(len))
         report_bad_offsets(args.lists, args.fault);
-    else if (span.count() > LEAF_WARP_ITEMS * block_warps())
+    else if (span.count() > args.most)
         list_long_segment(args.items, args.lists, args.fault, span, len);
 }
 

@@ -37,5 +37,5 @@ template <class B, bool STABLE> DEVICE void partition(const PartitionArgs& args)
     Progress* const progress = args.lists.progress;
     if (!args.segmented || (progress->listed_items && !progress->bad_offsets))
         run_levels<B, STABLE>(args);
-    end_run(progress);
+    if (!args.yielded) end_run(progress);
 }

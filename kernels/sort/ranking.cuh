@@ -105,7 +105,7 @@ template <class B> class Ranking {
         __syncthreads();
         if (warp_id() * WARP >= count) return;
         const u32 rank = slot + earlier.before() + gap;
-        if (slot >= count) return;
+        if (slot >= count || rank >= args.keep) return;
         const u32 origin = shared().origins[slot];
         for_each_column(items, {INPUT, args.place, first, 0, first}, true,
                         [&]<class W>(const Column<W>& column) {

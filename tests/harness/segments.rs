@@ -32,7 +32,7 @@ pub enum Shape {
     Mixed,
     /// Lengths on both sides of each power of two, in turn.
     PowersOfTwo,
-    /// The same among thousands of empty segments, since a GPU sorts a few segments in another way.
+    /// The same among many empty segments, since a GPU's launches depend on the number of segments.
     PowersAmongEmpties,
     /// A few long segments, among as many empty ones as there are items.
     GiantsAmongEmpties,
@@ -71,8 +71,7 @@ impl Shape {
         lengths.extend((left > 0).then_some(left));
         let has_empties = matches!(self, Self::GiantsAmongEmpties | Self::PowersAmongEmpties);
         if has_empties {
-            let most =
-                if self == Self::PowersAmongEmpties { len.min(5000) } else { rng.up_to(len + 4) };
+            let most = if self == Self::PowersAmongEmpties { len / 8 } else { rng.up_to(len + 4) };
             lengths.resize(lengths.len() + most, 0);
         }
         if has_empties || self == Self::PowersOfTwo || case.replay > 0 {

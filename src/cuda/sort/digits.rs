@@ -112,6 +112,8 @@ impl Digits {
         Kernel::load(gpu, &modules::SORT_DIGITS, name).map(Self)
     }
 
+    /// `partition` is as in [`DigitArgs`].
+    ///
     /// # Safety
     /// The tables, and all the items' places, must have room for `len`.
     pub unsafe fn sort(
@@ -121,7 +123,7 @@ impl Digits {
         tables: Tables,
         items: Items,
         len: Length,
-        if_yielded: bool,
+        partition: u64,
     ) -> Result<()> {
         let (most, blocks) = (len.most as usize, blocks(recipe));
         // In place, the items must come back from the scratch as often as they go there.
@@ -138,13 +140,13 @@ impl Digits {
             chunks: chunks(recipe, most) as u32,
             passes,
             digit_bits: recipe.key_bits.div_ceil(passes),
-            if_yielded: if_yielded.into(),
+            partition,
         };
         let launch = Launch {
             blocks: blocks.min(most.div_ceil(tiles.items as usize)) as u32,
             threads: tiles.threads,
             shared_bytes: tiles.shared_bytes(recipe),
-            overlapped: if_yielded,
+            overlapped: partition != 0,
         };
         // SAFETY: the caller's promise.
         unsafe { self.0.launch(gpu, launch, &args) }

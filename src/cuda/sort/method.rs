@@ -32,17 +32,21 @@ impl Method {
     /// `scratch_items` is how many items the scratch has room for.
     pub fn choose(recipe: &Recipe, spans: &Spans, in_place: bool, scratch_items: usize) -> Self {
         let length = spans.row_length as usize;
-        let whole = !recipe.segmented && spans.row_length == spans.len.most && spans.keep == 0;
-        let has_room = length <= scratch_items;
+        let whole = !recipe.segmented && spans.row_length == spans.len.most;
+        let has_room = length <= scratch_items && spans.keep == 0;
         let ranks = !in_place || has_room && length > MOST_UNRANKED_IN_PLACE;
         let segments =
             if recipe.has_few_segments(spans) { Self::FewSegments } else { Self::Segments };
+        // What else finds the first few of many narrow keys takes several launches.
+        let keeps_narrow = spans.keep > 0 && recipe.key_bytes < 8;
+        let most_ranked =
+            if keeps_narrow { ranking::capacity(recipe) } else { recipe.most_ranked() };
         match length {
             _ if spans.offsets != 0 => segments,
             _ if length == 0 || spans.segments == 0 => Self::Nothing,
             _ if length <= TINY_ITEMS as usize => Self::TinyRows,
-            _ if whole && ranks && length <= recipe.most_ranked() => Self::Rank,
-            _ if whole && has_room && length > recipe.most_ranked() => recipe.unranked(length),
+            _ if whole && ranks && length <= most_ranked => Self::Rank,
+            _ if whole && has_room && length > most_ranked => recipe.unranked(length),
             _ if length <= block_capacity(recipe.limits.path) => Self::ShortRows,
             _ => segments,
         }
@@ -90,7 +94,7 @@ impl Recipe {
     /// Even keys are partitioned sooner than four passes take. The bits of floats are seldom even.
     pub fn most_unpartitioned(&self) -> usize {
         let most = match (digits::passes(self), self.float_keys) {
-            (MOST_PASSES, false) => digits::round_items(self) * 3 / 14,
+            (MOST_PASSES, false) => digits::round_items(self) * 3 / 10,
             (MOST_PASSES, true) => digits::round_items(self),
             _ => usize::MAX,
         };

@@ -1,7 +1,6 @@
 //! Sorts a short sequence by finding each item's rank.
 
 use super::recipe::Recipe;
-use crate::cuda::abi::common::Length;
 use crate::cuda::abi::sort::*;
 use crate::cuda::kernel::{Kernel, Launch, modules};
 use crate::{Cuda, Result};
@@ -33,14 +32,16 @@ impl Ranking {
     }
 
     /// # Safety
-    /// The items' places must have room for `len`, but for the scratch unless they are in place.
-    pub unsafe fn sort(&self, gpu: &Cuda, items: Items, len: Length) -> Result<()> {
+    /// The items' places must have room for the row or its `keep`, but for the scratch unless they are in place.
+    pub unsafe fn sort(&self, gpu: &Cuda, items: Items, row: Spans) -> Result<()> {
+        let Spans { len, keep, .. } = row;
         let (most, in_place) = (len.most as u32, items.in_place());
         let share = most
             .div_ceil(gpu.limits().multiprocessors)
             .clamp(share_at(LEAST_RANK_DEPTH), share_at(MOST_RANK_DEPTH));
         let place = if in_place { SCRATCH } else { OUTPUT };
-        let args = RankArgs { items, len, share, depth: share.ilog2() + 1, place };
+        let keep = if keep == 0 { most } else { keep };
+        let args = RankArgs { items, len, keep, share, depth: share.ilog2() + 1, place };
         let launch =
             |threads, each| Launch { blocks: most.div_ceil(each), threads, ..Launch::default() };
         // SAFETY: the caller's promise.

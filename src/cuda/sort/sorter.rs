@@ -6,7 +6,7 @@ use super::digits::{Digits, Tables};
 use super::layout::{Layout, Part};
 use super::method::Method;
 use super::ranking::Ranking;
-use super::recipe::{Recipe, block_capacity};
+use super::recipe::{Recipe, block_capacity, leaf_items};
 use super::request::{Ends, Format};
 use crate::cuda::abi::common::WARP;
 use crate::cuda::abi::sort::*;
@@ -80,12 +80,18 @@ impl Sorter {
         self.scratch.set(self.layout.cleared_bytes..self.layout.bytes, 0xa5)
     }
 
+    /// Whether [`sort`](Self::sort) takes these rows, which set `keep`, at any capacity.
+    pub fn can_keep(&self, rows: &Spans) -> bool {
+        let method = Method::choose(&self.recipe, rows, false, 0);
+        matches!(method, Method::TinyRows | Method::ShortRows | Method::Rank)
+    }
+
     /// Sorts each of `spans`.
     ///
     /// # Safety
     /// The addresses must have room for `spans.len` items, which must be within the capacity unless
-    /// they are rows that fit a block. Only such rows may set `keep`. Anything but one row of
-    /// everything, or such rows, needs a segmented sorter.
+    /// they are rows that fit a block, or that it [`can_keep`](Self::can_keep). Only the latter may
+    /// set `keep`. Anything but one row of everything, or such rows, needs a segmented sorter.
     pub unsafe fn sort(
         &mut self,
         gpu: &Cuda,
@@ -106,12 +112,12 @@ impl Sorter {
                 Method::ShortRows => run.short_rows(),
                 Method::FewSegments => run.few_segments(),
                 Method::Segments => run.mixed_segments(),
-                Method::Rank => self.ranking.sort(gpu, items, spans.len),
+                Method::Rank => self.ranking.sort(gpu, items, spans),
                 Method::Deal => run.deal(),
-                Method::Digits => run.digits(false),
+                Method::Digits => run.digits(0),
                 Method::PartitionOrDigits => {
                     run.partition(self.digit_tables().yielded())?;
-                    run.digits(true)
+                    run.digits(self.address(self.layout.progress))
                 }
                 Method::Partition => run.partition(0),
             }
@@ -158,8 +164,13 @@ impl Run<'_> {
 
     /// A first launch, with a block for each segment.
     unsafe fn leaves_of_spans(&self, launch: Launch, lists: Lists) -> Result<()> {
-        let args =
-            LeafArgs { lists, fault: self.gpu.fault_address(), span_batch: 1, ..self.leaf_args() };
+        let args = LeafArgs {
+            lists,
+            fault: self.gpu.fault_address(),
+            span_batch: 1,
+            most: leaf_items(launch.threads),
+            ..self.leaf_args()
+        };
         // SAFETY: the caller's promise.
         unsafe { self.sorter.leaves.launch(self.gpu, launch, &args) }
     }
@@ -190,12 +201,25 @@ impl Run<'_> {
         let segments = self.spans.segments as usize;
         let launch = Launch { overlapped: true, ..self.sorter.recipe.leaf_launch(WARP, segments) };
         let span_batch = (segments / launch.blocks as usize / 4).clamp(1, WARP as usize) as u32;
-        let by_warps =
-            LeafArgs { lists: self.lists(), list: WARP_LEAVES, span_batch, ..self.leaf_args() };
+        let by_warps = |too_few, most| LeafArgs {
+            lists: self.lists(),
+            list: WARP_LEAVES,
+            span_batch,
+            too_few,
+            most,
+            ..self.leaf_args()
+        };
+        // The code for short leaves and for long ones does not fit the instruction cache together,
+        // so many segments repay a launch for each.
+        let longest = leaf_items(WARP);
+        let short = if span_batch >= 8 { WARP * SHORT_LEAF_ITEMS - LEAF_SLACK } else { longest };
         // SAFETY: the caller's promise.
         unsafe {
             self.take_segments()?;
-            self.sorter.leaves.launch(self.gpu, launch, &by_warps)?;
+            self.sorter.leaves.launch(self.gpu, launch, &by_warps(TINY_ITEMS, short))?;
+            if short < longest {
+                self.sorter.leaves.launch(self.gpu, launch, &by_warps(short, longest))?;
+            }
             self.listed_leaves(SMALL_LEAVES, SMALL_LEAF_THREADS, false)?;
             self.listed_leaves(LARGE_LEAVES, self.sorter.recipe.partition_threads(), false)?;
             self.partition(0)
@@ -232,10 +256,10 @@ impl Run<'_> {
         unsafe { self.sorter.segments.launch(self.gpu, launch, &args) }
     }
 
-    unsafe fn digits(&self, if_yielded: bool) -> Result<()> {
+    unsafe fn digits(&self, partition: u64) -> Result<()> {
         let (Sorter { digits, recipe, .. }, tables) = (self.sorter, self.sorter.digit_tables());
         // SAFETY: the caller's promise.
-        unsafe { digits.sort(self.gpu, recipe, tables, self.items, self.spans.len, if_yielded) }
+        unsafe { digits.sort(self.gpu, recipe, tables, self.items, self.spans.len, partition) }
     }
 
     /// `yielded` is as in [`PartitionArgs`].

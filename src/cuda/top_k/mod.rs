@@ -72,7 +72,8 @@ impl Selector {
             return Ok(());
         }
         let items = self.format.items(keys, values);
-        let long = rows.row_length as usize > Sorter::block_capacity(gpu);
+        let kept = Spans { keep: self.k as u32, ..rows };
+        let long = !self.sorter.can_keep(&kept);
         // SAFETY: the caller's promise.
         unsafe {
             match (&mut self.shortcut, &mut self.selection) {
@@ -89,7 +90,7 @@ impl Selector {
                         selected,
                     )
                 }
-                _ => self.sorter.sort(gpu, keys, values, Spans { keep: self.k as u32, ..rows }),
+                _ => self.sorter.sort(gpu, keys, values, kept),
             }
         }
     }

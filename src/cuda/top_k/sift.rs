@@ -34,12 +34,14 @@ struct Shape {
 impl Shape {
     /// If every item of the chosen groups passes, sorting this many still takes less scratch than a copy of the keys.
     fn most_listed(self, length: usize) -> usize {
-        (length / 64 * self.key_bytes).max((length / 4).min(1 << 17))
+        (length / 64 * self.key_bytes).max(length.min(1 << 17))
     }
 
     fn group(self, length: usize) -> usize {
         let largest = (length / ENOUGH_GROUPS).max(STRIP_ITEMS as usize);
-        1 << (self.most_listed(length) / self.k).clamp(SMALLEST_GROUP, largest).ilog2()
+        // With several times k groups, few items come before the kth group's least.
+        let listed = self.most_listed(length).min(length / 4);
+        1 << (listed / self.k).clamp(SMALLEST_GROUP, largest).ilog2()
     }
 
     /// At any length up to this one.

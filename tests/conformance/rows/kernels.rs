@@ -52,19 +52,20 @@ pub fn every_kernel_of_glue<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]
     }
 }
 
-/// A kind for each set of a sort's kernels: each width of key, alone and with a payload.
+/// A kind for each set of a sort's kernels: each width of key, alone and with a payload. `cases` is
+/// told the bytes of a key.
 fn for_each_key_class<B: Target>(
     tester: &mut Tester<B>,
     kinds: &[Kind<B>],
-    cases: impl Fn(&mut Tester<B>) -> Vec<Case>,
+    cases: impl Fn(&mut Tester<B>, usize) -> Vec<Case>,
 ) {
     let mut classes = BTreeMap::<_, Vec<_>>::new();
     for kind in kinds {
         let key_bytes = key_bytes(kind);
         classes.entry((key_bytes, kind.item_bytes > key_bytes)).or_default().push(kind);
     }
-    for class in classes.values() {
-        for case in cases(tester) {
+    for (&(key_bytes, _), class) in &classes {
+        for case in cases(tester, key_bytes) {
             let kind = tester.rng.pick(class);
             tester.check(kind, &case);
         }
@@ -73,7 +74,7 @@ fn for_each_key_class<B: Target>(
 
 pub fn every_kernel_of_sort<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
     use Keys::*;
-    let mut cases = vec![
+    let short = [
         (9, Uniform),
         (1500, Uniform),
         (1500, Clusters),
@@ -81,22 +82,19 @@ pub fn every_kernel_of_sort<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]
         (35_000, Uniform),
         (170_000, Uniform),
     ];
-    if B::QUEUED {
-        cases.extend([
-            (500_000, MostlyOne),
-            (1_500_000, SortedWithOutliers),
-            (900_000, MostlyOne),
-            (LONG_SORT, Uniform),
-            (LONG_SORT, MostlyOne),
-        ]);
-    }
-    for_each_key_class(tester, kinds, |tester| {
+    // Each shape of a pass by digit, and a partition that goes on or yields.
+    let long =
+        [(500_000, Uniform), (900_000, MostlyOne), (1_500_000, Nested), (LONG_SORT, Uniform)];
+    for_each_key_class(tester, kinds, |tester, key_bytes| {
+        let mut by_few_bits = tester.case(40_000).in_full();
+        by_few_bits.options.bits = Some(8..24);
         let case = |&(len, keys)| {
             let case = Case { keys, ..tester.case(len).in_full() };
             // Only in place does one block sort a short sequence.
             with_little_work(Case { in_place: case.in_place || len < 2000, ..case })
         };
-        cases.iter().map(case).collect()
+        let long = long.iter().filter(|_| B::QUEUED && key_bytes == 4);
+        short.iter().chain(long).map(case).chain([by_few_bits]).collect()
     });
     // One pass over more items than the blocks can hold.
     let mut case = Case {
@@ -108,7 +106,7 @@ pub fn every_kernel_of_sort<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]
 }
 
 pub fn every_kernel_of_segments<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    for_each_key_class(tester, kinds, |tester| {
+    for_each_key_class(tester, kinds, |tester, _| {
         let case = |shape| Case { form: Form::Offsets32, shape, ..tester.case(1 << 17).in_full() };
         Shape::POWERS.map(case).into()
     });
@@ -116,7 +114,7 @@ pub fn every_kernel_of_segments<B: Target>(tester: &mut Tester<B>, kinds: &[Kind
 
 /// A small k and a large one, on rows that are too long for one block.
 pub fn every_kernel_of_top_k<B: Target>(tester: &mut Tester<B>, kinds: &[Kind<B>]) {
-    for_each_key_class(tester, kinds, |tester| {
+    for_each_key_class(tester, kinds, |tester, _| {
         let case = |k| {
             let mut case = Case { shape: Shape::Even(20_000), ..tester.case(45_000).in_full() };
             case.options.k = k;
