@@ -221,7 +221,7 @@ struct LeafArgs {
     u32* fault;     // null if an earlier launch has checked and listed the segments
     u32 list;       // which of the three kinds of leaves to sort
     u32 span_batch; // if not 0, take leaves from `spans`, this many segments at a time
-    u32 too_few;    // it takes those of more items than this, up to `most`
+    u32 too_few;    // of those, it sorts the ones with more items than this, up to `most`
     u32 most;
     u32 ends_run;
 };

@@ -37,7 +37,7 @@ impl Method {
         let ranks = !in_place || has_room && length > MOST_UNRANKED_IN_PLACE;
         let segments =
             if recipe.has_few_segments(spans) { Self::FewSegments } else { Self::Segments };
-        // What else finds the first few of many narrow keys takes several launches.
+        // The other methods of top-k take several launches, which only wide keys repay sooner.
         let keeps_narrow = spans.keep > 0 && recipe.key_bytes < 8;
         let most_ranked =
             if keeps_narrow { ranking::capacity(recipe) } else { recipe.most_ranked() };
@@ -78,7 +78,7 @@ impl Recipe {
     }
 
     /// A partition makes two trips or three, but its time depends on the keys, and its fixed costs
-    /// are high. It only counts keys alone of one byte.
+    /// are high. Keys alone of one byte it only has to count, so it takes those early.
     pub fn most_by_digits(&self) -> usize {
         let round = digits::round_items(self);
         let most = match (digits::passes(self), self.stable) {

@@ -6,6 +6,7 @@ mod method;
 mod ranking;
 mod recipe;
 pub mod request;
+mod run;
 mod sorter;
 
 use request::{Ends, Format};
