@@ -47,8 +47,7 @@ private:
 #pragma unroll 16
         for (u32 other = threadIdx.x % TEAM; other < DEAL_SAMPLES; other += TEAM)
             rank += precedes(sample[other], other, own.bits, index);
-        for (u32 distance = 1; distance < TEAM; distance *= 2)
-            rank += __shfl_xor_sync(ALL_LANES, rank, distance);
+        rank = team_sum<TEAM>(rank);
         for (u32 side = 0; side < 2; side++)
             if (leads && rank == (blockIdx.x + side) * DEAL_SAMPLES / gridDim.x) cuts[side] = own;
         __syncthreads();

@@ -27,8 +27,8 @@ template <> struct WordOf<true> {
 
 // The block calls `count` and `arrange`, adds to `shifts`, and calls `scatter`.
 //
-// Keys alone are their own `TileOrder`: they came in the order of their lower digits, so they must
-// leave in the order of those and this one.
+// Keys alone need no positions to check their order by: they came in the order of their lower
+// digits, so they must leave in the order of those and this one.
 template <class B, bool STABLE, u32 BLOCK, u32 ITEMS> class DigitTile {
 public:
     // Only these are used for more items than the blocks can hold.
@@ -41,7 +41,7 @@ private:
     using Share = WarpShare<ITEMS>;
     using Counters = TileCounters<ITEMS, BATCH>;
 
-    // Keys alone could not be told from padding, so that must not take slots among them.
+    // Padding has a counter of its own, since among keys alone it could not be told from a key.
     static constexpr u32 PADDING_BIN = DIGITS;
 
     // Shared memory has the counters, which the order replaces, and then one column.

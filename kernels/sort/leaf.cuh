@@ -198,6 +198,7 @@ public:
         leaf.scale = step_scale(last_step, bin_count);
 
         const bool bins_are_keys = !STABLE && bin_count > range;
+        // Wide keys leave no register to keep part of this for the radix sort.
         const u32 passes = Radix::passes(leaf, sizeof(B) == 8 ? fresh(key_bits) : key_bits);
         const Bins bins =
             count_bins(bins_are_keys ? ~0u : leaf.count * COMPARISONS_PER_PASS * passes);
