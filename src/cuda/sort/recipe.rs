@@ -211,14 +211,16 @@ pub mod tests {
             let limits = Limits { path, multiprocessors, l2_bytes: 0 };
             formats.clone().flat_map(move |(key_bytes, key_bits, value_bytes)| {
                 let stable = value_bytes > 0 || key_bits < 8 * key_bytes;
-                [false, true].map(|segmented| Recipe {
-                    limits,
-                    key_bytes,
-                    key_bits,
-                    float_keys: false,
-                    value_bytes,
-                    stable,
-                    segmented,
+                [(false, false), (false, true), (true, false)].map(|(segmented, float_keys)| {
+                    Recipe {
+                        limits,
+                        key_bytes,
+                        key_bits,
+                        float_keys,
+                        value_bytes,
+                        stable,
+                        segmented,
+                    }
                 })
             })
         })
